@@ -1,0 +1,1 @@
+"""The GitHub Actions host: the fallback."""

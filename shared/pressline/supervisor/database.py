@@ -1,0 +1,27 @@
+"""The one seam between the ledger and whatever stores it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+Value = str | int | float | None
+Row = dict[str, Any]
+
+
+class Statement(NamedTuple):
+    """One SQL statement, with the values of its `?1`, `?2`, … parameters."""
+
+    sql: str
+    params: Sequence[Value] = ()
+
+
+class LedgerError(Exception):
+    """The database gave an error or no answer. The statements may have been committed all the same."""
+
+
+class Database(Protocol):
+    async def run(self, statements: Sequence[Statement]) -> list[list[Row]]:
+        """Run the statements in order, in one round trip and one transaction, and return the rows of each.
+
+        Raises `LedgerError`, and nothing else, when that fails.
+        """
+        ...

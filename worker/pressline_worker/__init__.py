@@ -1,0 +1,1 @@
+"""The Cloudflare host: webhook, queue consumer and cron."""
