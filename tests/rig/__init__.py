@@ -1,0 +1,1 @@
+"""Stand-ins for the services that Pressline talks to, and a host for the Worker."""
