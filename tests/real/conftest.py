@@ -1,0 +1,1 @@
+from tests.real.fixtures import *  # noqa: F403
