@@ -1,0 +1,187 @@
+"""What the front matter's keys mean, across the dialects of Hugo, Jekyll, Zola, Astro and DEV."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+from pressline.config import Config
+from pressline.drafts.dates import read_date
+from pressline.drafts.frontmatter import FrontMatter, child
+from pressline.drafts.languages import known_language, language_code
+from pressline.drafts.limits import MAX_SLUG_BYTES
+from pressline.drafts.privacy import is_date
+from pressline.drafts.tree import Value, flag
+from pressline.problems import Problem, Unreadable, excerpt, suggest
+
+T = TypeVar("T")
+
+PUBLISH_KEYS = ("publishdate", "pubdate", "pubdatetime", "publishedat", "publisheddate", "datepublished")
+EXPIRY_KEYS = ("expirydate", "unpublishdate")
+ADDRESS_KEYS = ("permalink", "url", "path")
+_COVER_KEYS = (
+    *("coverimage", "cover", "heroimage", "featuredimage", "featureimage", "image", "images", "ogimage", "thumbnail"),
+    *("extra.coverimage", "extra.cover", "extra.image"),
+)
+_ADDRESS_KEYS = {"hugo": ("url", "permalink"), "zola": ("path", "permalink", "url")}
+
+
+class Fields:
+    """Reads each key on its own, so that one run shows every mistake."""
+
+    def __init__(self, path: str, front: FrontMatter, config: Config) -> None:
+        self.path, self.front, self.config = path, front, config
+        self.problems: list[Problem] = []
+
+    def first(self, read: Callable[[Value], T | None], *names: str, warning: bool = False) -> T | None:
+        for name in names:
+            try:
+                value = self.front.get(name)
+                if value is not None and (found := read(value)) is not None:
+                    return found
+            except Unreadable as error:
+                key = self.front.spellings[name.partition(".")[0]][0]
+                message = error.message.replace("{key}", key, 1)
+                self.problems.append(Problem(self.path, error.line or self.front.line(name), message, warning))
+        return None
+
+    def read(self) -> dict[str, Any]:
+        """The Draft's fields that come from the front matter alone."""
+        first, config = self.first, self.config
+        address = first(_address, *_ADDRESS_KEYS.get(config.generator or "", ADDRESS_KEYS))
+        written = first(self.date, "date")
+        date = first(self.date, *PUBLISH_KEYS) or first(lambda v: self.date(v) if is_date(v) else None, "published")
+        return {
+            "title": first(_line, "title") or "",
+            "own_slug": first(_slug, "slug"),
+            "own_lang": first(_language, "lang") or first(self.loose_language, "language", "locale"),
+            "own_address": address,
+            "own_date": date or written or self.date_in(address),
+            "written": written,
+            "expires": first(self.date, *EXPIRY_KEYS),
+            "tags": first(self.words, "tags", "taxonomies.tags", "tag", "extra.tags", warning=True) or (),
+            "categories": first(self.categories, "categories", "category") or (),
+            "description": first(_text, "description", "summary", "excerpt", "subtitle"),
+            "series": first(_text, "series", "taxonomies.series", "extra.series"),
+            "canonical_url": first(_canonical, "canonicalurl", "extra.canonicalurl") or first(_web, "canonical"),
+            "announce": first(_announcement, "announce", "extra.announce"),
+            "pressline_id": first(_identifier, "presslineid", "extra.presslineid"),
+            "devto_id": first(_number, "devtoid", "id"),
+            "destinations": first(self.destinations, "destinations", "extra.destinations"),
+        }
+
+    def cover(self) -> tuple[str, str] | None:
+        """The key that gives the cover image, and the image's address."""
+        return next(((key, found) for key in _COVER_KEYS if (found := self.first(_image, key, warning=True))), None)
+
+    def date(self, value: Value) -> datetime:
+        return read_date(_line(value), self.config.timezone)
+
+    def date_in(self, address: str | None) -> datetime | None:
+        found = re.search(r"(?:^|/)(\d{4}/\d\d/\d\d)/", address or "")
+        try:
+            return read_date(found[1], self.config.timezone) if found else None
+        except Unreadable:
+            return None
+
+    def loose_language(self, value: Value) -> str | None:
+        """`language: python` is not about translation."""
+        return known_language(value, self.config.languages) if isinstance(value, str) else None
+
+    def words(self, value: Value) -> tuple[str, ...]:
+        if isinstance(value, str):
+            # Only to Jekyll does a space separate tags.
+            spaced = self.config.generator == "jekyll" or value.startswith("#")
+            value = [*(re.split("[,;，、]", value) if re.search("[,;，、]", value) or not spaced else value.split())]
+        if not isinstance(value, list) or not all(isinstance(each, str | None) for each in value):
+            raise Unreadable("{key} is not a list of words. Write it like [python, queues].")
+        words = (_line(each).removeprefix("#") for each in value if each)
+        return tuple(dict.fromkeys(filter(None, words)))
+
+    def categories(self, value: Value) -> tuple[str, ...] | None:
+        try:
+            return self.words(value)
+        except Unreadable:
+            return None
+
+    def destinations(self, value: Value) -> tuple[str, ...]:
+        known = {name.lower(): name for name in self.config.destinations}
+        names = [name for each in self.words(value) for name in each.split()]
+        for name in names:
+            if name.lower() not in known:
+                cure = suggest(name, known.values())
+                raise Unreadable(f"the destination {excerpt(name)} is not in pressline.yaml. {cure}")
+        return tuple(dict.fromkeys(known[name.lower()] for name in names))
+
+
+def _line(value: Value) -> str:
+    if not isinstance(value, str):
+        raise Unreadable("{key} is read as a list or a table, not as text. Put the value in quotes.")
+    return unicodedata.normalize("NFC", re.sub(r"[ \x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", value).strip())
+
+
+def _text(value: Value) -> str | None:
+    value = value[0] if isinstance(value, list) and value else value
+    return _line(value) if isinstance(value, str) and value.lower() not in ("true", "false") else None
+
+
+def _announcement(value: Value) -> str | None:
+    if not isinstance(value, str) or flag(value) is False:
+        raise Unreadable("{key} is the text to announce the post with. To announce nothing, list destinations instead.")
+    return None if flag(value) else value.strip()
+
+
+def _slug(value: Value) -> str:
+    slug = _line(value).strip("/").replace(" ", "-")
+    letters = all(char in "._-" or unicodedata.category(char)[0] in "LMN" for char in slug)
+    if not letters or not slug[:1].isalnum() or ".." in slug or slug.endswith("."):
+        raise Unreadable(f"the slug {excerpt(value)} cannot name a page. Use letters, digits and -, like my-post.")
+    if len(slug.encode()) > MAX_SLUG_BYTES:
+        raise Unreadable(f"the slug is longer than {MAX_SLUG_BYTES} bytes. Shorten it.")
+    return slug
+
+
+def _language(value: Value) -> str:
+    if code := language_code(_line(value)):
+        return code
+    raise Unreadable(f"{{key}} is {excerpt(value)}, which is not a language code. Write one such as en, vi or pt-br.")
+
+
+def _address(value: Value) -> str | None:
+    # Link blogs give another site's address under these keys.
+    if not isinstance(value, str) or re.match(r"\w+://|//", value) or value == "false":
+        return None
+    address = _line(value)
+    if ".." in unquote(address).split("/") or re.search(r"[\\?#]", address):
+        raise Unreadable(f"{{key}} is {excerpt(value)}, which is not a path on the site. Write one like /my-post/.")
+    return address
+
+
+def _web(value: Value) -> str | None:
+    return value.strip() if isinstance(value, str) and re.fullmatch(r"https?://[^\s/]+(/\S*)?", value.strip()) else None
+
+
+def _canonical(value: Value) -> str | None:
+    if _web(value) or flag(value) is False:
+        return _web(value)
+    raise Unreadable(f"{{key}} is {excerpt(value)}, which is not a whole address. Start it with https://.")
+
+
+def _identifier(value: Value) -> str:
+    if not isinstance(value, str) or not re.fullmatch(r"[A-Za-z0-9._-]{1,64}", value):
+        raise Unreadable(f"{{key}} cannot be {excerpt(value)}. Use up to 64 letters, digits, dots, - and _.")
+    return value
+
+
+def _number(value: Value) -> int | None:
+    return int(value) if isinstance(value, str) and re.fullmatch(r"[1-9][0-9]{0,14}", value) else None
+
+
+def _image(value: Value) -> str | None:
+    value = value[0] if isinstance(value, list) and value else value
+    for each in (value, *(child(value, key) for key in ("image", "path", "src", "url"))):
+        if isinstance(each, str) and re.search(r"^https?://|\.\w{3,4}$", each.strip()):
+            return each.strip()
+    return None

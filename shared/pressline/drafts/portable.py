@@ -1,0 +1,145 @@
+"""A draft as ordinary Markdown, for services that know nothing of its site or its generator."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from markdown_it import MarkdownIt
+from mdit_py_plugins.footnote import footnote_plugin
+
+from pressline.drafts.edits import Edit, apply, escape, point
+from pressline.drafts.frontmatter import fold
+from pressline.drafts.model import Draft, Reference, Span
+from pressline.drafts.outline import Outline
+from pressline.drafts.references import read_tags
+from pressline.drafts.tags import Tag, pairs
+from pressline.problems import Problem, Unreadable, excerpt
+
+_EMBEDS = {
+    "youtube": "https://www.youtube.com/watch?v={}",
+    "vimeo": "https://vimeo.com/{}",
+    "instagram": "https://www.instagram.com/p/{}/",
+    "gist": "https://gist.github.com/{}",
+    "github": "https://github.com/{}",
+    **dict.fromkeys(("tweet", "twitter", "x"), "https://x.com/i/status/{}"),
+}
+_MDX_STATEMENT = re.compile(r"^(?:import|export) [^\n]*+(?:\n[^\n]++)*+\n?", re.MULTILINE)
+_ATTRIBUTES = re.compile(r"\{(?::[ .#][^{}\n]{0,200}|:toc|#[\w-]{1,200})\}$", re.MULTILINE)
+
+
+def portable_markdown(draft: Draft, resolve: Callable[[Reference], str | None]) -> str:
+    """`resolve` gives a reference's whole address, or None to keep only its text. Its fragment is added if absent."""
+    answers: dict[Span, str | None] = {}
+    edits: list[Edit] = []
+    for reference in draft.references:
+        address = resolve(reference)
+        if address is not None:
+            address = escape(address if "#" in address else address + reference.fragment)
+        answers[reference.target_span] = address
+        edits += point(reference, address)
+    translated = [(span, text or "") for span, text in _translate(draft, answers)]
+    heading = [(draft.heading, "")] if draft.heading else []
+    return apply(draft.body, heading + translated + edits).strip("\n") + "\n"
+
+
+def left_out(draft: Draft) -> list[Problem]:
+    problems, line, counted = [], draft.line_at(0), 0
+    for (start, end), text in sorted(_translate(draft, {}), key=lambda edit: edit[0]):
+        if text is None:
+            line, counted = line + draft.body.count("\n", counted, start), start
+            what = excerpt(draft.body[start:end].strip())
+            message = f"{what} is left out of cross-posts, where it means nothing. Use Markdown if it matters there."
+            problems.append(Problem(draft.path, line, message, warning=True))
+    return problems
+
+
+def to_html(markdown: str) -> str:
+    return str(_renderer().render(markdown))
+
+
+@cache
+def _renderer() -> MarkdownIt:
+    return MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(footnote_plugin)
+
+
+def _translate(draft: Draft, answers: dict[Span, str | None]) -> Iterator[tuple[Span, str | None]]:
+    """Each span that only the generator understands, and what stands for it. None means that something is lost."""
+    body = draft.body
+    statements = [each.span() for each in _MDX_STATEMENT.finditer(body)] if draft.path.endswith(".mdx") else []
+    attributes = [each.span() for each in _ATTRIBUTES.finditer(body)]
+    try:
+        tags = [tag for tag in read_tags(body) if _is_template(tag, draft)]
+        outline = Outline(body, [start for start, _ in (*statements, *attributes, *(tag.span for tag in tags))])
+    except Unreadable:
+        return  # Too tangled to tell code from text, so all of it is kept.
+    yield from ((span, None) for span in statements if not outline.in_code(span[0]))
+    yield from ((span, "") for span in attributes if not outline.in_code(span[0]))
+    every = tags
+    # Liquid does not know Markdown, so an indented closing tag still closes.
+    tags = [tag for tag in tags if not outline.in_code(tag.span[0]) or tag.name == "endhighlight"]
+    blocks = dict(pairs(tags, "highlight", "comment", "raw"))
+    addresses = {each.target_span[0]: each.target_span[1] for each in draft.references}
+    done = 0
+    for tag in tags:
+        start, end = tag.span
+        done = max(done, addresses.get(start, 0))
+        if start < done:
+            continue
+        if closing := blocks.get(tag):
+            done = closing.span[1]
+            if tag.name == "raw":
+                yield from ((each.span, "") for each in (tag, closing))
+                inner = (each for each in every if end <= each.span[0] < closing.span[0])
+                yield from ((each.span, _literal(each.text)) for each in inner if not outline.in_code(each.span[0]))
+            else:
+                code = body[end : closing.span[0]]
+                yield (start, done), "" if tag.name == "comment" else _fenced(tag, code, body)
+        elif not outline.in_code(start):
+            yield tag.span, _meaning(tag, draft, answers)
+
+
+def _is_template(tag: Tag, draft: Draft) -> bool:
+    """In prose, {{ name }} is text unless the blog is Jekyll's."""
+    if tag.is_shortcode or tag.is_statement or draft.liquid:
+        return True
+    return tag.name.startswith(("site.", "page.")) or (bool(tag.name) and tag.text[tag.rest] == "(")
+
+
+def _literal(text: str) -> str:
+    """Text that looks like a tag, written so that DEV's own Liquid leaves it alone."""
+    return text.replace("{", "&#123;").replace("<", "&lt;")
+
+
+def _fenced(tag: Tag, code: str, body: str) -> str:
+    code = re.sub(r"\{%-? *(?:end)?raw *-?%\}\n?", "", code).strip("\n").rstrip()
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
+    before = body[body.rfind("\n", 0, tag.span[0]) + 1 : tag.span[0]]
+    if before.strip() and "\n" not in code:
+        return f"{fence} {code} {fence}"
+    indent, start = ("", "\n") if before.strip() else (before, "")
+    return f"{start}{fence}{tag.value('lang', 0)}\n{code}\n{indent}{fence}"
+
+
+def _meaning(tag: Tag, draft: Draft, answers: dict[Span, str | None]) -> str | None:
+    if tag.text[3:5] == "/*":
+        return _literal(tag.text.replace("/*", "", 1).replace("*/", "", 1))
+    if tag.name.startswith("end"):
+        return ""  # Its opening tag is reported.
+    if tag.name in ("figure", "img", "image") and (source := tag.argument("src")):
+        address = answers.get(source[1], escape(source[0]))
+        caption = tag.value("caption", "title")
+        alt = re.sub(r"([\[\]])", r"\\\1", tag.value("alt") or caption)
+        return "\n\n".join(filter(None, (address and f"![{alt}]({address})", caption and f"*{caption}*")))
+    if tag.name in (*_EMBEDS, "embed"):
+        name = "/".join(filter(None, (tag.value(0), tag.value(1)))) if tag.name == "gist" else tag.value("id", 0)
+        if re.fullmatch(r"https?://[^\s<>]+", name):
+            return f"<{name}>"
+        return f"<{_EMBEDS[tag.name].format(name)}>" if tag.name in _EMBEDS and re.fullmatch(r"[\w/-]+", name) else None
+    if tag.name == "param" or tag.name.startswith("page."):
+        key = tag.value(0) if tag.name == "param" else tag.name.removeprefix("page.")
+        try:
+            value = draft.front.get(fold(key)) or draft.front.get(f"params.{fold(key)}")
+        except Unreadable:
+            return None
+        return value if isinstance(value, str) else None
+    return None

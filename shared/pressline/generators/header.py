@@ -1,0 +1,114 @@
+"""A post's front matter: the draft's own text, with a few keys set or removed."""
+
+import json
+import re
+import tomllib
+from datetime import datetime, time
+from typing import Any
+
+import yaml
+
+from pressline.drafts.frontmatter import FrontMatter, fold
+from pressline.drafts.tree import flag, toml_statements
+
+Setting = str | bool | datetime | tuple[str, ...]
+
+
+class Header:
+    def __init__(self, front: FrontMatter, *, toml: bool) -> None:
+        """`toml` says whether the generator reads TOML. If not, it is turned into YAML."""
+        self.is_toml = toml and front.syntax == "toml"
+        self.entries: list[tuple[str, str]] = []  # Each top-level key and its text. A comment has no key.
+        self.tables: list[tuple[str, str]] = []  # TOML's [tables], which must come last.
+        if self.is_toml:
+            table = ""
+            for key, opens, text in toml_statements(front.source):
+                table = (key or "") if opens else table
+                (self.tables if table else self.entries).append((table or key or "", text))
+        elif front.syntax == "toml":
+            self.entries = [(key, _dump({key: value})) for key, value in tomllib.loads(front.source).items()]
+        else:
+            self.entries = _yaml_entries(front)
+
+    def has(self, key: str) -> bool:
+        return any(fold(name) == fold(key) for name, _ in self.entries + self.tables)
+
+    def set(self, key: str, value: Setting) -> None:
+        index = next((i for i, (name, _) in enumerate(self.entries) if fold(name) == fold(key)), None)
+        self.remove(key)
+        if index is None:
+            index = max((i + 1 for i, (name, _) in enumerate(self.entries) if name), default=len(self.entries))
+        self.entries.insert(index, (key, f"{key}{' =' if self.is_toml else ':'} {self._written(value)}\n"))
+
+    def remove(self, *keys: str) -> None:
+        gone = set(map(fold, keys))
+        self.entries = [entry for entry in self.entries if fold(entry[0]) not in gone]
+        self.tables = [entry for entry in self.tables if fold(entry[0]) not in gone]
+
+    def replace(self, key: str, old: str, new: str) -> None:
+        """Changes a value wherever it is nested under the key."""
+        value = re.compile(rf"""(?<=[\s"'\[,]){re.escape(old)}(?=["'\]}},]|\s*$|\s+[#}}\]])""", re.MULTILINE)
+        for entries in (self.entries, self.tables):
+            for index, (name, text) in enumerate(entries):
+                if fold(name) == fold(key):
+                    entries[index] = name, value.sub(lambda _: new, text)
+
+    def text(self, marker: str) -> str:
+        fence = "+++\n" if self.is_toml else "---\n"
+        return "".join([fence, *(text for _, text in self.entries + self.tables), f"# {marker}\n", fence])
+
+    def _written(self, value: Setting) -> str:
+        if isinstance(value, datetime):
+            return value.isoformat()
+        if isinstance(value, tuple):
+            return f"[{', '.join(map(self._written, value))}]"
+        if isinstance(value, str) and not self.is_toml and _is_plain(value):
+            return value
+        return json.dumps(value, ensure_ascii=False)
+
+
+def _is_plain(text: str) -> bool:
+    return (
+        bool(re.fullmatch(r"(?:[^\W\d]|/)[\w ./!'()-]*(?<! )", text)) and flag(text) is None and text.lower() != "null"
+    )
+
+
+class _Dumper(yaml.SafeDumper):
+    pass
+
+
+_Dumper.add_representer(time, lambda dumper, value: dumper.represent_str(value.isoformat()))
+
+
+def _dump(data: dict[str, Any]) -> str:
+    return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1 << 20)
+
+
+def _yaml_entries(front: FrontMatter) -> list[tuple[str, str]]:
+    source = front.source
+    root = yaml.compose(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    if not isinstance(root, yaml.MappingNode):
+        return []
+    if root.flow_style or root.start_mark.column or "<<" in front.table.lines or _has_anchor(source):
+        # One key cannot be cut out of such a text, so each is written again on its own.
+        yaml.constructor.SafeConstructor().flatten_mapping(root)
+        alone = ((key.value, yaml.MappingNode(root.tag, [(_copy(key), _copy(value))])) for key, value in root.value)
+        return [(key, yaml.serialize(node, allow_unicode=True, width=1 << 20)) for key, node in dict(alone).items()]
+    starts = [source.rfind("\n", 0, key.start_mark.index) + 1 for key, _ in root.value]
+    entries = [("", source[: starts[0]])]
+    for (key, _), start, end in zip(root.value, starts, [*starts[1:], len(source)], strict=True):
+        entries.append((key.value, source[start:end]))
+    return entries
+
+
+def _has_anchor(source: str) -> bool:
+    return "&" in source and any(isinstance(token, yaml.AnchorToken) for token in yaml.scan(source))
+
+
+def _copy(node: yaml.Node) -> yaml.Node:
+    """The node with its aliases expanded."""
+    if isinstance(node, yaml.MappingNode):
+        return yaml.MappingNode(node.tag, [(_copy(key), _copy(value)) for key, value in node.value])
+    if isinstance(node, yaml.SequenceNode):
+        return yaml.SequenceNode(node.tag, [_copy(item) for item in node.value])
+    return yaml.ScalarNode(node.tag, node.value, style=getattr(node, "style", None) or None)
