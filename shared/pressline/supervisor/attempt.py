@@ -43,6 +43,7 @@ class Attempt:
         self.doubted: set[str] = set()
         self.records: list[Statement] = []
         self.woken: list[str] = []
+        self.asked = 0
         self._started = self._renewed = started
         self._current = {job.key for job in jobs}
 
@@ -80,6 +81,10 @@ class Attempt:
         if job.key not in await self.renew({job.key: memo}):
             raise Superseded
 
+    def save(self, job: Job, memo: Memo) -> None:
+        """Record the job's memo, ahead of whatever is recorded next, with no round trip of its own."""
+        self.record(sql.jobs.renew(token=self.token, lease=self.policy.lease, memos={job.key: memo}))
+
     def doubt(self, job: Job) -> None:
         """Have the job run once more after `settle`, even if it ends as done."""
         self.doubted.add(job.key)
@@ -92,7 +97,8 @@ class Attempt:
         """Record a request for other work, and go straight on to it when this attempt ends."""
         if wants := list(wants):
             self.record(want(kind, wants, due_at=due_at, token=self.token))
-            if any(one.state == "pending" for one in wants):
+            if pending := sum(one.state == "pending" for one in wants):
+                self.asked += pending
                 self.woken.append(kind)
 
     def pace(self, seconds: float) -> None:

@@ -39,6 +39,9 @@ class Report:
     agenda: dict[str, Next] = field(default_factory=dict)
     """The kinds that have work left for this runner."""
 
+    def then(self, later: "Report") -> "Report":
+        return Report(self.events + later.events, later.agenda)
+
 
 class Supervisor:
     """Sees idempotent work through to its end. Any number may share a ledger, none knowing of another.
@@ -55,7 +58,8 @@ class Supervisor:
         self.ledger = ledger if isinstance(ledger, Ledger) else Ledger(ledger)
         self.runner = runner
         self.kinds: dict[str, Kind] = {}
-        self.on_progress: Callable[[Report], None] = lambda report: None
+        self.on_progress: Callable[[int, int], None] = lambda asked, ended: None
+        """Called after each attempt, with the number of jobs that it asked for and the number that it ended."""
         self._redact = redact
 
     def register(
@@ -171,7 +175,8 @@ class Supervisor:
                 if log.isEnabledFor(logging.INFO):
                     entry = {"event": fate.event, "kind": name, "runner": self.runner, "note": fate.note}
                     log.info(json.dumps(entry | {"keys": [job.key for job in jobs]}))
-        self.on_progress(report)
+        ended = sum(len(jobs) for fate, jobs in ending.fates.items() if fate.state != "pending")
+        self.on_progress(ending.attempt.asked, ended)
         return ending.recheck(results)
 
 

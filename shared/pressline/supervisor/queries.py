@@ -32,7 +32,7 @@ def _bound(value: Any) -> Value:
     if isinstance(value, (list, dict, tuple)):
         return _encode(value)
     # D1's REST API would store a boolean as the text "true".
-    return int(value) if isinstance(value, bool) else value  # type: ignore[no-any-return]
+    return int(value) if isinstance(value, bool) else value
 
 
 class Queries:

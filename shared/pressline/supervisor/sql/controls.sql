@@ -60,5 +60,5 @@ ON CONFLICT (name) DO UPDATE SET at = excluded.at, note = excluded.note;
 -- name: set_alarm
 -- Returns a row unless a wake-up is already expected by then.
 INSERT INTO mark (name, at) VALUES (:name, {now} + :wait)
-ON CONFLICT (name) DO UPDATE SET at = excluded.at WHERE at <= {now} + 1 OR at > excluded.at + 1
+ON CONFLICT (name) DO UPDATE SET at = excluded.at WHERE at <= {now} + 1 OR at > excluded.at + 0.25
 RETURNING name;

@@ -1,0 +1,3 @@
+from pressline_cli.main import main
+
+main(prog_name="pressline")

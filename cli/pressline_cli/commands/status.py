@@ -1,0 +1,39 @@
+import click
+
+from pressline_cli.options import json_option
+
+
+@click.command()
+@click.argument("post", required=False)
+@json_option
+def command(post: str | None, as_json: bool) -> None:
+    """Show where each post stands, and why. With POST, show its history too."""
+    import json
+
+    from pressline import status
+    from pressline.runner import Runner
+    from pressline_cli.output import exit_status, say, table
+    from pressline_cli.session import perform
+
+    async def work(runner: Runner) -> int:
+        found = await (status.of_posts(runner, await status.find(runner, post)) if post else status.everything(runner))
+        say(found.problems, err=as_json)
+        if as_json:
+            click.echo(json.dumps([entry.as_json() for entry in found.entries]))
+        elif post:
+            for entry in found.entries:
+                table([entry])
+                say(
+                    f"  {status.moment(at)}  {by:8} {what:10} {note or ''}".rstrip()
+                    for at, by, what, note in entry.history
+                )
+        else:
+            table(sorted(found.entries, key=lambda entry: not entry.attention))
+            say(
+                []
+                if found.entries or found.problems
+                else ["No drafts have been found yet. `pressline run` looks for them."]
+            )
+        return exit_status(runner, found)
+
+    perform(work, create=False)

@@ -1,0 +1,41 @@
+from pathlib import Path
+
+import click
+
+from pressline_cli.options import seconds, wait_option
+
+
+@click.command()
+@click.option("--post", metavar="POST", help="Put this post back first, as `retry` does.")
+@click.option("--retry-dead", is_flag=True, help="Put every dead job back first.")
+@click.option("--now", is_flag=True, help="Do not leave new jobs to the Worker.")
+@wait_option
+def command(post: str | None, retry_dead: bool, now: bool, wait: str) -> None:
+    """Be the fallback: publish what the Worker has left for longer than `fallback_after`."""
+    from pressline import status, steering
+    from pressline.host import ACTIONS
+    from pressline.posts.scanned import SCAN
+    from pressline.runner import Runner
+    from pressline_actions.summary import write_summary
+    from pressline_cli.output import exit_status, outcome, say
+    from pressline_cli.session import log_to_stderr, perform
+
+    patience = seconds(wait)
+
+    async def work(runner: Runner) -> int:
+        if post:
+            await runner.supervisor.sweep([SCAN], first=[runner.want_scan()])
+            await steering.retry(runner, await status.find(runner, post))
+        if retry_dead:
+            await steering.retry_dead(runner)
+        report = await runner.run(patience)
+        left = await status.unfinished(runner)
+        headline, lines = outcome(runner, report, left)
+        lines += [f"{kind.partition(':')[2]} is left to the Worker: {why}" for kind, why in runner.lacking.items()]
+        say([headline, *lines])
+        if summary := runner.host.env.get("GITHUB_STEP_SUMMARY"):
+            write_summary(Path(summary), headline, lines)
+        return exit_status(runner, left)
+
+    log_to_stderr()
+    perform(work, name=ACTIONS, patient=not now)

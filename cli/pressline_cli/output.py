@@ -1,0 +1,97 @@
+"""What the commands print."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from pressline.runner import Runner
+from pressline.status import Entry, Status, kinds
+from pressline.supervisor import Report
+from pressline.text import printable
+
+_COLOURS = {"published": "green", "dead": "red", "pending": "yellow"}
+_MOST_LISTED = 20
+
+
+def say(lines: Iterable[str], *, err: bool = False) -> None:
+    if text := "\n".join(map(printable, lines)):
+        click.echo(text, err=err)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def table(entries: list[Entry]) -> None:
+    paths = min(60, max((len(entry.path) for entry in entries), default=0))
+    names = max((len(entry.destination) for entry in entries), default=0)
+    styled = {state: click.style(f"{state:9}", fg=_COLOURS.get(state)) for state in {entry.state for entry in entries}}
+    lines, warned = [], set()
+    for entry in entries:
+        notes = [
+            entry.url,
+            entry.why,
+            entry.live_at and f"(live since {entry.live_at})",
+            entry.deleted and "(draft deleted)",
+        ]
+        rest = f"{entry.path:{paths}}  {entry.destination:{names}}  {' '.join(str(note) for note in notes if note)}"
+        lines.append(f"{styled[entry.state]}  {printable(rest.rstrip())}")
+        if entry.warnings and entry.id not in warned:
+            warned.add(entry.id)
+            lines += [printable(f"{'warning':9}  {warning}") for warning in entry.warnings]
+    if lines:
+        click.echo("\n".join(lines))
+
+
+def outcome(runner: Runner, report: Report, status: Status) -> tuple[str, list[str]]:
+    """A run's headline, and a line for each thing that is left."""
+    done = [(kind.partition(":")[2], report.events[kind, "done"]) for kind in kinds(runner)]
+    parts = [f"{counted(number, 'post')} brought up to date on {name}" for name, number in done if number]
+    left = [entry for entry in status.entries if entry.attention]
+    headline = f"{'; '.join(parts)}." if parts else "Nothing went out." if left or status.problems else "Nothing to do."
+    lines = [
+        *status.problems,
+        *(f"{one.state}: {one.path} to {one.destination}: {one.why}" for one in left[:_MOST_LISTED]),
+    ]
+    if left[_MOST_LISTED:]:
+        lines.append(f"…and {len(left) - _MOST_LISTED:,} more, which `pressline status` lists.")
+    held = Counter((one.destination, one.cause) for one in status.entries if one.cause in ("archive", "backfill"))
+    for (name, cause), number in held.items():
+        cure = f"To send them, give {name} `backfill: true`; to send one, run `pressline retry POST`."
+        what = f"Held back from {name}: {counted(number, 'older post')}."
+        lines.append(f"{what} {cure if cause == 'archive' else 'The backfill sends them in turn.'}")
+    return headline, lines
+
+
+def exit_status(runner: Runner, status: Status) -> int:
+    return 2 if runner.scanned.problems else 0 if status.well else 1
+
+
+@contextmanager
+def progress(runner: Runner) -> Iterator[None]:
+    """A bar on a terminal, once a run has shown itself to be a long one."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    started = runner.host.clock.now()
+    bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True), transient=True)
+    task = bar.add_task("Publishing", total=None)
+    counts: Counter[str] = Counter()
+
+    def advance(asked: int, ended: int) -> None:
+        counts.update(asked=asked, ended=ended)
+        bar.update(task, completed=counts["ended"], total=max(counts.values()))
+        if runner.host.clock.now() - started > 0.5:
+            bar.start()
+
+    runner.supervisor.on_progress = advance
+    try:
+        yield
+    finally:
+        bar.stop()

@@ -1,0 +1,1 @@
+"""What the ledger knows about each draft: ids, hashes and addresses, never its text."""

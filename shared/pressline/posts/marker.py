@@ -1,0 +1,43 @@
+"""The comment line in each site file: whose it is, and all that a lost ledger needs to know about it."""
+
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+_PREFIX = "pressline:"
+_SHORT_SHA = 12
+
+
+class Marker(NamedTuple):
+    id: str
+    path: str
+    origin: str | None = None
+    """The draft's path when it first went out, if it has moved since."""
+    since: int | None = None
+    """The date of a post whose draft has none."""
+    files: tuple[str, ...] = ()
+    """The shas of the files that Pressline put beside it."""
+
+    def __str__(self) -> str:
+        files = ",".join(sorted({sha[:_SHORT_SHA] for sha in self.files}))
+        extras = {"origin": self.origin and _escape(self.origin), "since": self.since, "files": files}
+        words = (f"{name}={value}" for name, value in extras.items() if value)
+        return " ".join([_PREFIX, _escape(self.id), _escape(self.path), *words])
+
+    @classmethod
+    def parse(cls, line: str | None) -> "Marker | None":
+        try:
+            _, id, path, *words = (line or "").split()
+            extras = dict(word.split("=", 1) for word in words)
+            since = int(extras.get("since", 0)) or None
+        except ValueError:
+            return None
+        files = tuple(filter(None, extras.get("files", "").split(",")))
+        return cls(unquote(id), unquote(path), unquote(extras.get("origin", "")) or None, since, files)
+
+    def lists(self, sha: str) -> bool:
+        return sha[:_SHORT_SHA] in self.files
+
+
+def _escape(text: str) -> str:
+    """Nothing that is left can end a comment or start a template tag."""
+    return quote(text).replace("--", "-%2D")

@@ -1,0 +1,105 @@
+"""A post: a draft's identity over time, and all that the last scan concluded about it."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from pressline.config import DestinationConfig
+from pressline.drafts.limits import MAX_ASSET_BYTES
+from pressline.sources import File
+from pressline.supervisor.database import Row
+
+HIDDEN = "hidden"
+"""The revision of a post that readers must not see."""
+
+_COLUMNS = ("id", "path", "blob", "title", "deleted", "wake_at")
+
+
+class Standing(StrEnum):
+    PUBLIC = "public"
+    PRIVATE = "private"
+    SCHEDULED = "scheduled"
+    EXPIRED = "expired"
+    BROKEN = "broken"
+    AMBIGUOUS = "ambiguous"
+    """It may be an older post under a new name."""
+
+
+@dataclass(kw_only=True)
+class Post:
+    id: str
+    path: str
+    blob: str = ""
+    title: str = ""
+    deleted: int | None = None
+    wake_at: float | None = None
+
+    size: int = 0
+    commit: str = ""
+    standing: str = Standing.PUBLIC
+    up: bool = False
+    """Whether readers should be able to see it. A broken or deleted draft leaves this as it was."""
+    marks: list[str] = field(default_factory=list)
+    """The ids that its copies may bear. The first is the one to write."""
+    since: int | None = None
+    """When it first went out."""
+    place: dict[str, Any] | None = None
+    addresses: list[str] = field(default_factory=list)
+    lang: str = ""
+    sketch: str = ""
+    assets: dict[str, tuple[str, int] | None] = field(default_factory=dict)
+    """The sha and size of each file that it refers to, or None where there is no such file."""
+    links: dict[str, dict[str, Any] | None] = field(default_factory=dict)
+    """The place of each draft that it links to, or None where readers cannot see that one."""
+    blocked_by: list[str] = field(default_factory=list)
+    """The ties that it would have, were they not another post's."""
+    errors: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    revisions: dict[str, str] = field(default_factory=dict)
+    """What is wanted of each kind of job."""
+
+    @classmethod
+    def from_row(cls, row: Row) -> "Post":
+        return cls(**{column: row[column] for column in _COLUMNS}, **json.loads(row["facts"]))
+
+    def to_row(self) -> list[Any]:
+        facts = {name: value for name, value in vars(self).items() if name not in _COLUMNS}
+        return [*(getattr(self, column) for column in _COLUMNS), facts]
+
+    @property
+    def file(self) -> File:
+        return File(self.path, self.blob, self.size)
+
+    @property
+    def files(self) -> dict[str, File]:
+        return {path: File(path, *found) for path, found in self.assets.items() if found}
+
+    @property
+    def url(self) -> str | None:
+        return self.place["url"] if self.place else None
+
+    def ties(self) -> dict[str, str | None]:
+        """The names under which a scan finds this post. Those with a value name something whose changes it follows."""
+        names = [f"path:{self.path}", *(f"mark:{mark}" for mark in self.marks), *(f"at:{at}" for at in self.addresses)]
+        ties: dict[str, str | None] = dict.fromkeys([*names, *(f"file:{path}" for path in self.assets)])
+        if self.deleted is not None:
+            return ties | {"deleted": None}
+        ties |= {f"on:{name}": "" for name in self.blocked_by}
+        ties |= {f"on:path:{path}": "" for path in self.links}
+        return ties | {f"file:{path}": found[0] if found else "" for path, found in self.assets.items() if self.follows}
+
+    @property
+    def follows(self) -> bool:
+        """Whether a change to a file that it uses could change what becomes of it."""
+        return self.standing == Standing.PUBLIC or any(file.size > MAX_ASSET_BYTES for file in self.files.values())
+
+
+def kind_of(destination: DestinationConfig) -> str:
+    """With the type in the name, what one service said about a post is never taken to hold for another."""
+    return f"{destination.type}:{destination.name}"
+
+
+def digest(*parts: object, length: int = 16) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:length]

@@ -1,0 +1,84 @@
+"""Publishing, as supervised jobs: turns a batch of them into tasks for their destination."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pressline import destinations
+from pressline.destinations import Errand, Task
+from pressline.host import Host
+from pressline.library import Library
+from pressline.posts.post import HIDDEN, Post, Standing, kind_of
+from pressline.posts.scanned import Scanned
+from pressline.posts.sql import posts as sql
+from pressline.sources import in_portions
+from pressline.supervisor import Attempt, Done, Held, Job, Later, Outcome, Refused
+from pressline.supervisor import sql as supervisor_sql
+from pressline.supervisor.database import Statement
+from pressline.supervisor.job import Want
+from pressline.watch import WATCH
+
+
+@dataclass
+class Publish:
+    host: Host
+    library: Library
+
+    @staticmethod
+    def context(token: str) -> list[Statement]:
+        return [sql.scan_memo(), sql.claimed(token=token)]
+
+    async def __call__(self, attempt: Attempt) -> Mapping[str, Outcome]:
+        scan, rows = attempt.context
+        # The config is read with the claim, since a scan elsewhere may have changed it after this runner started.
+        config = Scanned.from_rows(scan).config
+        settings = config and next((one for one in config.destinations.values() if kind_of(one) == attempt.kind), None)
+        if not (config and settings):
+            raise Later("pressline.yaml has changed.", wait=attempt.policy.lease)
+        posts = {row["id"]: Post.from_row(row) for row in rows}
+        outcomes = {job.key: stop for job in attempt.jobs if (stop := _stop(job, posts.get(job.key), attempt))}
+        jobs = [job for job in attempt.jobs if job.key not in outcomes]
+
+        files = next(in_portions(posts[job.key].file for job in jobs if job.revision != HIDDEN), [])
+        drafts = await self.library.kept_or_read(self.host.repository(attempt), files, config)
+        tasks, asked = [], set(files)
+        for job in jobs:
+            post = posts[job.key]
+            if job.revision == HIDDEN:
+                tasks.append(Task(job, post, None))
+            elif post.file in asked and post.path in drafts:
+                tasks.append(Task(job, post, drafts[post.path]))
+            elif post.file in asked:
+                # Only the working folder forgets a text. If the draft is gone, its post is left as it is.
+                outcomes[job.key] = Done() if post.deleted is not None else _await_scan(attempt)
+        if tasks:
+            attempt.jobs = [task.job for task in tasks]
+            errand = Errand(self.host, attempt, config, settings)
+            outcomes |= await destinations.load(settings).publish(errand, tasks)
+            self._follow_up(errand, [task for task in tasks if isinstance(outcomes.get(task.job.key), Done)])
+        return outcomes
+
+    def _follow_up(self, errand: Errand, done: list[Task]) -> None:
+        attempt = errand.attempt
+        if any(task.job.waived == "backfill" for task in done):
+            attempt.record(supervisor_sql.controls.set_mark(name=f"backfill:{attempt.kind}", note=None))
+        if errand.settings.type == "site" and not self.host.folder:
+            pages = [Want(task.job.key, task.job.revision) for task in done if task.draft and task.post.url]
+            # No site builds at once, and a cache may hold on to an early 404.
+            attempt.want(WATCH, pages, due_at=attempt.now + attempt.policy.lease / 4)
+
+
+def _stop(job: Job, post: Post | None, attempt: Attempt) -> Outcome | None:
+    """What keeps this job from its destination, if anything."""
+    if not post or post.revisions.get(attempt.kind) != job.revision:
+        return _await_scan(attempt)
+    if post.wake_at is not None and post.wake_at <= attempt.now:
+        return _await_scan(attempt)
+    if job.revision == HIDDEN or post.standing == Standing.PUBLIC:
+        return None
+    if post.standing == Standing.AMBIGUOUS:
+        return Held(post.errors[-1], cause="identity")
+    return Refused(" ".join(post.errors), cause="draft")
+
+
+def _await_scan(attempt: Attempt) -> Later:
+    return Later("A scan is about to look at its draft again.", wait=attempt.policy.lease / 10)

@@ -1,0 +1,71 @@
+"""What differs between a commit and the ledger."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from posixpath import dirname
+
+from pressline.config import Config
+from pressline.drafts.paths import is_draft, is_section
+from pressline.posts.sql import posts as sql
+from pressline.sources import File, Repository
+from pressline.supervisor.ledger import Ledger
+
+# Up to this many drafts are fetched along with their sizes. More could overfill the memory, so sizes come first.
+_READ_UNSEEN = 20
+
+
+@dataclass
+class Difference:
+    drafts: dict[str, File] = field(default_factory=dict)
+    """Those to read, the ones most sure of their identity first."""
+    gone: set[str] = field(default_factory=set)
+    others: set[str] = field(default_factory=set)
+    """Changed files that a draft may refer to."""
+    data: dict[str, bytes] = field(default_factory=dict)
+    """Content that came along, by sha."""
+
+    def __bool__(self) -> bool:
+        return bool(self.drafts or self.gone or self.others)
+
+
+async def among(source: Repository, head: str, paths: Collection[str], config: Config) -> Difference:
+    """When only `paths` can have changed. The cost does not depend on the size of the archive."""
+    drafts = sorted(path for path in paths if is_draft(path, config))
+    view = await source.look(head, drafts, read=drafts if len(drafts) <= _READ_UNSEEN else ())
+    return Difference(view.files, set(drafts) - view.files.keys(), set(paths).difference(drafts), view.data)
+
+
+async def everywhere(
+    source: Repository, head: str, ledger: Ledger, config: Config, sections: dict[str, str], *, reread: bool
+) -> tuple[Difference, dict[str, str]]:
+    """When anything can have changed. Also returns the section files' shas. If they differ, all drafts are read."""
+    known_rows, used_rows, waking = await ledger.run([sql.live_drafts(), sql.used_files(), sql.waking()])
+    known = {row["path"]: row["blob"] for row in known_rows}
+    used = {row["path"] for row in used_rows}
+    inside = f"{config.drafts}/".lstrip("/")
+    folders = {folder for path in (f"{inside}x", *used) for folder in _folders_above(path)}
+    listing = await source.listing(
+        head,
+        enter=lambda folder: folder.startswith(inside) or folder in folders,
+        keep=lambda path: path in used or is_draft(path, config) or is_section(path, config),
+    )
+    found = {
+        path: file.sha
+        for path, file in listing.items()
+        if path not in known and is_section(path, config) and file.regular
+    }
+    drafts = {path: file for path, file in listing.items() if path not in used and not is_section(path, config)}
+    due = drafts.keys() if reread or found != sections else {row["path"] for row in waking}
+    blobs = set(known.values())
+    changed = [file for path, file in drafts.items() if known.get(path) != file.sha or path in due]
+    changed.sort(key=lambda file: (file.path not in known, file.sha not in blobs, file.path))
+    others = {row["path"] for row in used_rows if row["sha"] != _sha(listing.get(row["path"]))}
+    return Difference({file.path: file for file in changed}, known.keys() - drafts.keys(), others), found
+
+
+def _folders_above(path: str) -> list[str]:
+    return [folder, *_folders_above(folder)] if (folder := dirname(path)) else []
+
+
+def _sha(file: File | None) -> str:
+    return file.sha if file and file.regular else ""

@@ -1,0 +1,141 @@
+"""The scan, as a supervised job."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from pressline.config import CONFIG_PATH, Config, ConfigError, read_config
+from pressline.drafts.limits import MAX_DRAFT_BYTES
+from pressline.drafts.paths import is_section
+from pressline.host import Host
+from pressline.library import Library
+from pressline.posts.post import kind_of
+from pressline.posts.scanned import Scanned
+from pressline.posts.sql import posts as sql
+from pressline.scan import difference
+from pressline.scan.head import Push, follow
+from pressline.sources import File, Move, Repository, in_portions
+from pressline.supervisor import Attempt, Done, Job, Later, Outcome
+from pressline.supervisor.database import Statement
+
+_MORE_TO_READ = "There is more to read than one invocation may."
+
+
+@dataclass
+class Scan:
+    host: Host
+    library: Library
+    adopt: Callable[[Scanned], None]
+    """Told of the config as soon as it is known, since it says what other work there is."""
+
+    @staticmethod
+    def context(token: str) -> list[Statement]:
+        return [sql.waking(), sql.next_wake()]
+
+    async def __call__(self, job: Job, attempt: Attempt) -> Outcome:
+        scanned = Scanned(**job.memo)
+        self.adopt(scanned)
+        source = self.host.repository(attempt)
+        move = await follow(source, scanned, Push.parse(job.revision), attempt.now)
+        if isinstance(move, Later):
+            attempt.save(job, vars(scanned))
+            return move
+        paths = move.paths if scanned.whole else None
+        scanned.head, scanned.whole = move.head, False
+        reconfigured = (paths is None or CONFIG_PATH in paths) and await _read_config(source, move.head, scanned)
+        self.adopt(scanned)
+        if (config := scanned.config) is None:
+            return Done(vars(scanned))
+        if reconfigured:
+            attempt.save(job, vars(scanned))
+            attempt.record(sql.wake_all(token=attempt.token))
+        if not scanned.round and not await self._recover(attempt, config, scanned):
+            return Later(_MORE_TO_READ, wait=0)
+        if reconfigured or any(is_section(path, config) for path in paths or ()):
+            paths = None
+        return await self._record(job, attempt, source, scanned, config, move._replace(paths=paths), reconfigured)
+
+    async def _recover(self, attempt: Attempt, config: Config, scanned: Scanned) -> bool:
+        from pressline.scan.recovery import recover
+
+        for site in config.sites:
+            if self.host.reaches(site, config):
+                repository = self.host.repository(attempt, site)
+                if not await recover(attempt, repository, site, config, scanned):
+                    return False
+        return True
+
+    async def _record(
+        self, job: Job, attempt: Attempt, source: Repository, scanned: Scanned, config: Config, move: Move, reread: bool
+    ) -> Outcome:
+        waking, [next_wake] = attempt.context
+        wakes = [next_wake["at"]] if next_wake["at"] else []
+        if move.paths is None:
+            before = scanned.sections
+            todo, scanned.sections = await difference.everywhere(
+                source, move.head, attempt.ledger, config, before, reread=reread
+            )
+            if scanned.sections != before:
+                attempt.save(job, vars(scanned))
+                attempt.record(sql.wake_all(token=attempt.token))
+        else:
+            todo = await difference.among(source, move.head, move.paths | {row["path"] for row in waking}, config)
+
+        sections = await _sections(source, scanned, move.head) if todo else {}
+        while todo:
+            # A run with nothing to do is spared the import of the parsers.
+            from pressline.scan.survey import Survey
+
+            portion = next(in_portions(todo.drafts.values()), [])
+            drafts = await self.library.read(source, portion, config, sections, todo.data)
+            if len(drafts) < len(portion):
+                return Later("A draft changed while it was being read.", wait=0.1)
+            # If this is as far as the scan gets, the next one must not trust a comparison of commits.
+            attempt.save(job, vars(scanned))
+            read = {file.path: (todo.drafts.pop(file.path), drafts[file.path]) for file in portion}
+            affected, times = await Survey(attempt, source, scanned, config, move.head).record(
+                read, todo.gone, todo.others
+            )
+            wakes += times
+            todo.gone, todo.others = set(), set()
+            if todo or affected:
+                await attempt.renew()
+                if attempt.ledger.calls.left <= 0:
+                    return Later(_MORE_TO_READ, wait=0)
+                more = await difference.among(source, move.head, affected - todo.drafts.keys(), config)
+                todo.drafts |= more.drafts
+                todo.data = more.data
+
+        scanned.whole, scanned.round = True, scanned.round + 1
+        scanned.kinds = [kind_of(destination) for destination in config.destinations.values()]
+        return Done(vars(scanned), again=max(0, min(wakes) - attempt.now) if wakes else None)
+
+
+async def _read_config(source: Repository, head: str, scanned: Scanned) -> bool:
+    """Returns whether there is a new config to go by."""
+    view = await source.look(head, [CONFIG_PATH], read=[CONFIG_PATH])
+    file = view.files.get(CONFIG_PATH)
+    if not (file and file.regular and file.size <= MAX_DRAFT_BYTES):
+        scanned.config_sha = None
+        scanned.problems = [f"{CONFIG_PATH}: there is no such file at the repository's root. Run `pressline init`."]
+        if file:
+            scanned.problems = [
+                f"{CONFIG_PATH}: it is a symlink, a folder or far too large. Make it a short text file."
+            ]
+        return False
+    if file.sha == scanned.config_sha:
+        return False
+    scanned.config_sha, scanned.problems = file.sha, []
+    try:
+        read_config(view.data[file.sha])
+    except ConfigError as error:
+        scanned.problems = [str(problem) for problem in error.problems]
+        return False
+    scanned.config_text = view.data[file.sha].decode()
+    return True
+
+
+async def _sections(source: Repository, scanned: Scanned, head: str) -> Mapping[str, bytes]:
+    data = await source.read([File(path, sha, 0) for path, sha in scanned.sections.items()])
+    if not data.keys() >= set(scanned.sections.values()):
+        raise Later("A section's index changed while it was being read.", wait=0.1)
+    return {path: data[sha] for path, sha in scanned.sections.items()}

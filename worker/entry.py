@@ -1,0 +1,3 @@
+from pressline_worker.handlers import Default
+
+__all__ = ["Default"]
