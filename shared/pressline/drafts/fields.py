@@ -37,6 +37,8 @@ class Fields:
 
     def first(self, read: Callable[[Value], T | None], *names: str, warning: bool = False) -> T | None:
         for name in names:
+            if name.partition(".")[0] not in self.front.spellings:
+                continue
             try:
                 value = self.front.get(name)
                 if value is not None and (found := read(value)) is not None:
@@ -58,7 +60,7 @@ class Fields:
             "own_slug": first(_slug, "slug"),
             "own_lang": first(_language, "lang") or first(self.loose_language, "language", "locale"),
             "own_address": address,
-            "own_date": date or written or self.date_in(address),
+            "own_date": date or written or first(self.date_in, *ADDRESS_KEYS),
             "written": written,
             "expires": first(self.date, *EXPIRY_KEYS),
             "tags": first(self.words, "tags", "taxonomies.tags", "tag", "extra.tags", warning=True) or (),
@@ -79,8 +81,9 @@ class Fields:
     def date(self, value: Value) -> datetime:
         return read_date(_line(value), self.config.timezone)
 
-    def date_in(self, address: str | None) -> datetime | None:
-        found = re.search(r"(?:^|/)(\d{4}/\d\d/\d\d)/", address or "")
+    def date_in(self, address: Value) -> datetime | None:
+        """Some blogs date their posts only by their addresses."""
+        found = re.match(r"/?(?:[\w-]+/)*(\d{4}/\d\d/\d\d)/", address) if isinstance(address, str) else None
         try:
             return read_date(found[1], self.config.timezone) if found else None
         except Unreadable:

@@ -33,7 +33,7 @@ def name_of(path: str, config: Config, own_lang: str | None = None) -> Name:
     """With `own_lang` from the front matter, a folder or suffix that names another language is just a word."""
 
     def language(word: str) -> str | None:
-        code = known_language(word, config.languages | {own_lang})
+        code = known_language(word, config.languages | {own_lang or config.language})
         return code if code and (not own_lang or own_lang.split("-")[0] == code.split("-")[0]) else None
 
     *folders, file = unicodedata.normalize("NFC", below_drafts(path, config)).split("/")

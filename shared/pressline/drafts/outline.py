@@ -27,6 +27,8 @@ _OPENER = re.compile(r"\n {0,3}(`{3,}+(?![^\n`]*+`)|~{3,}+|<!--|<(?i:pre|script|
 _BLOCK_MARKUP = re.compile(r"^(?:[-+*=_][-+*=_\s]|[ \t>#<~=-]|```|\d+[.)]|\[[^\]]*+\]:|$)", re.MULTILINE)
 _LABEL = re.compile(r"\[([^\[\]]{1,999}+)\]")
 _DEFINITION = re.compile(r"\[(?:[^\\\]]|\\.)*+\]:[\s>]*+", re.DOTALL)
+_SIMPLE_ADDRESS = re.compile(r"[^\x00-\x20\x7f<()\\]++(?![<(\\])")
+_PLAIN = re.compile(r"(?:[^\[\]!<`\\]++|!(?!\[))++")
 _SPACE = re.compile(r"\s*")
 Rule = Callable[[StateInline, bool], bool]
 
@@ -83,8 +85,12 @@ class Outline:
             index = bisect_right(breaks, stop)
             start, end = max(breaks[index - 1], done), breaks[index]
             if start in at:
-                yield from self._verbatim(start, at[start][1], wanted)
+                # A fence or an HTML block that opens a passage needs no parser.
                 done = _closing(text, start, at[start][1])
+                if _any_within(wanted, start, done):
+                    kind = "html_block" if at[start][1][0] == "<" else "fence"
+                    self._parsed[start, done] = [(Token(kind, "", 0), [start, done])]
+                    yield start, done
                 if stop < done:
                     continue
                 start = done
@@ -99,13 +105,6 @@ class Outline:
                 self._blocks((start, end))
                 yield start, end
             done = end
-
-    def _verbatim(self, start: int, opener: str, wanted: list[int]) -> Iterator[Span]:
-        """A fence or an HTML block that opens a passage, which needs no parser."""
-        end = _closing(self.text, start, opener)
-        if _any_within(wanted, start, end):
-            self._parsed[start, end] = [(Token("html_block" if opener[0] == "<" else "fence", "", 0), [start, end])]
-            yield start, end
 
     def _blocks(self, passage: Span) -> list[tuple[Token, list[int]]]:
         """The leaf blocks, each with the offsets of its lines and of its end."""
@@ -202,6 +201,8 @@ def _closing(text: str, start: int, opener: str) -> int:
 def _destination(text: str, position: int) -> Span:
     space = _SPACE.match(text, position)
     start = space.end() if space else position
+    if simple := _SIMPLE_ADDRESS.match(text, start):
+        return simple.span()
     found = _parser().helpers.parseLinkDestination(text, start, len(text))
     if not found.ok:
         return start, start
@@ -231,9 +232,6 @@ def _plain_text(state: StateInline, silent: bool) -> bool:
     if found:
         state.pos = found.end()
     return found is not None
-
-
-_PLAIN = re.compile(r"(?:[^\[\]!<`\\]++|!(?!\[))++")
 
 
 class _Parser(MarkdownIt):

@@ -32,7 +32,7 @@ def portable_markdown(draft: Draft, resolve: Callable[[Reference], str | None]) 
     answers: dict[Span, str | None] = {}
     edits: list[Edit] = []
     for reference in draft.references:
-        address = resolve(reference)
+        address = None if _leads_nowhere(reference) else resolve(reference)
         if address is not None:
             address = escape(address if "#" in address else address + reference.fragment)
         answers[reference.target_span] = address
@@ -62,6 +62,13 @@ def _renderer() -> MarkdownIt:
     return MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(footnote_plugin)
 
 
+def _leads_nowhere(reference: Reference) -> bool:
+    """Whether its address is a template that only the site can fill in, or a file that is never published."""
+    if reference.path:
+        return False
+    return "{{" in reference.target or "{%" in reference.target or (reference.certain and reference.target[0] != "/")
+
+
 def _translate(draft: Draft, answers: dict[Span, str | None]) -> Iterator[tuple[Span, str | None]]:
     """Each span that only the generator understands, and what stands for it. None means that something is lost."""
     body = draft.body
@@ -79,6 +86,8 @@ def _translate(draft: Draft, answers: dict[Span, str | None]) -> Iterator[tuple[
     tags = [tag for tag in tags if not outline.in_code(tag.span[0]) or tag.name == "endhighlight"]
     blocks = dict(pairs(tags, "highlight", "comment", "raw"))
     addresses = {each.target_span[0]: each.target_span[1] for each in draft.references}
+    lost = {each.target_span for each in draft.references if "{" in each.target and _leads_nowhere(each)}
+    yield from ((span, None) for span in lost)
     done = 0
     for tag in tags:
         start, end = tag.span

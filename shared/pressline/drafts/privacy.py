@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from pressline.config import Config
 from pressline.drafts.frontmatter import FrontMatter, child, fold, split
 from pressline.drafts.limits import MAX_DRAFT_BYTES
+from pressline.drafts.names import below_drafts
 from pressline.drafts.paths import MARKDOWN
 from pressline.drafts.tree import Table, Value, decode, flag
 from pressline.problems import Unreadable, excerpt
@@ -34,7 +36,7 @@ def own_privacy(front: FrontMatter) -> bool | None:
     status = front.get("status")
     if private or (isinstance(status, str) and status.lower() in ("draft", "private", "unpublished")):
         return True
-    if "never" in (front.get("build.render"), front.get("visibility")) or front.get("visibility") == "private":
+    if front.get("build.render") == "never" or front.get("visibility") == "private":
         return True
     for name, keys in front.spellings.items():
         if name not in FLAGS and (said := flag(front.table[keys[0]])) is not None:
@@ -53,14 +55,13 @@ def _one_slip(typed: str, meant: str) -> bool:
     return len(longer) == len(shorter) + 1 and any(longer[:i] + longer[i + 1 :] == shorter for i in range(len(longer)))
 
 
-def inherited_privacy(path: str, lang: str, sections: Mapping[str, bytes]) -> bool:
+def inherited_privacy(path: str, lang: str, config: Config, sections: Mapping[str, bytes]) -> bool:
     """Whether a section above the draft is a draft itself, or the nearest cascade that reaches the draft says so."""
     cascaded: bool | None = None
     folder = path
     while sections and folder:
         folder = folder.rpartition("/")[0]
-        names = (f"{folder}/_index{suffix}{end}".lstrip("/") for suffix in (f".{lang}", "") for end in MARKDOWN)
-        for section in (name for name in names if name in sections):
+        for section in filter(sections.__contains__, _section_names(folder, lang)):
             read = _read_section(sections[section])
             if isinstance(read, Unreadable):
                 where = f"{section}:{read.line}" if read.line else section
@@ -68,9 +69,15 @@ def inherited_privacy(path: str, lang: str, sections: Mapping[str, bytes]) -> bo
             hidden, rules = read
             if hidden:
                 return True
-            if cascaded is None:
-                cascaded = next((draft for target, draft in rules if _reaches(target, path, lang, draft)), None)
+            if cascaded is None and rules:
+                pages = _pages(path, lang, config)
+                cascaded = next((draft for target, draft in rules if _reaches(target, pages, lang, draft)), None)
     return bool(cascaded)
+
+
+@lru_cache(maxsize=256)
+def _section_names(folder: str, lang: str) -> list[str]:
+    return [f"{folder}/_index{suffix}{end}".lstrip("/") for suffix in (f".{lang}", "") for end in MARKDOWN]
 
 
 @lru_cache(maxsize=256)
@@ -94,14 +101,20 @@ def _read_section(data: bytes) -> tuple[bool, list[tuple[Value, bool]]] | Unread
     return bool(flag(rules[0][1])), [(target, bool(flag(value))) for target, value in rules[1:]]
 
 
-def _reaches(target: Value, path: str, lang: str, draft: bool) -> bool:
+def _pages(path: str, lang: str, config: Config) -> list[str]:
+    """The draft's paths as a cascade may name them, here or on a site, from whichever folder is the content's root."""
+    pages = []
+    for each in (path, *(f"{site.folder}/{below_drafts(path, config)}" for site in config.sites)):
+        parts = re.sub(rf"(/index)?(\.{re.escape(lang)})?\.\w+$", "", each.lower()).split("/")
+        pages += ["/" + "/".join(parts[start:]) + end for start in range(len(parts)) for end in ("", ".md")]
+    return pages
+
+
+def _reaches(target: Value, pages: list[str], lang: str, draft: bool) -> bool:
     # Which environment builds the site is not known here, so such a rule can hide a draft but never release one.
     if not draft and child(target, "environment") is not None:
         return False
-    # Nor is the content folder's root known, so a path may match from any folder on.
-    page = re.sub(rf"(/index)?(\.{re.escape(lang)})?\.\w+$", "", path.lower()).split("/")
-    pages = ["/" + "/".join(page[start:]) for start in range(len(page))]
-    subjects = {"kind": ["page"], "lang": [lang], "path": pages + [f"{each}.md" for each in pages]}
+    subjects = {"kind": ["page"], "lang": [lang], "path": pages}
     for key, values in subjects.items():
         glob = child(target, key)
         if isinstance(glob, str) and not any(fnmatchcase(v, each) for each in _choices(glob.lower()) for v in values):

@@ -55,7 +55,7 @@ def read_draft(path: str, data: bytes, config: Config, sections: Mapping[str, by
         problems.append(Problem(path, front.line("title") or 1, message))
     try:
         own = own_privacy(front)
-        found["private"] = inherited_privacy(path, found["lang"], sections) if own is None else own
+        found["private"] = inherited_privacy(path, found["lang"], config, sections) if own is None else own
     except Unreadable as error:
         problems.append(Problem(path, error.line, error.message))
     found |= _references(fields, body, text.count("\n", 0, start) + 1)

@@ -20,7 +20,7 @@ _LOCAL = r"(?![A-Za-z][A-Za-z0-9+.-]{1,20}:|//|#)"
 # Each starts with a fixed character, which lets the search skip through the text.
 _HINTS = (
     re.compile(rf"\][(:]\s*+<?+{_LOCAL}"),
-    re.compile(r"<(?i:a|img|source|video|audio|track|embed|object|iframe)\s[^<>]*+"),
+    re.compile(r"""<(?i:a|img|source|video|audio|track|embed|object|iframe)\s(?:[^<>"]++|"[^"<]*+"?)*+"""),
 )
 _ADDRESS = re.compile(rf"""(?i:srcset|(?:src|href|poster|data)\s*+=\s*+["']?+{_LOCAL})""")
 _ELEMENT = re.compile(
@@ -63,7 +63,7 @@ def find_references(body: str, first_line: int) -> list[Reference]:
     hidden = [(a.span[0], b.span[1]) for a, b in pairs(blocks, "highlight", "comment")]
     raw = [(a.span[0], b.span[1]) for a, b in pairs(blocks, "raw")]
     references, line, counted = [], first_line, 0
-    for kind, span, target, target_span, markup in sorted(found):
+    for kind, span, target, target_span, markup in sorted(found, key=lambda each: (each[1], each[3])):
         line, counted = line + body.count("\n", counted, span[0]), span[0]
         if is_local(target) and not _in(hidden, span) and not ("{" in target and _in(raw, span)):
             references.append(Reference(line, span, kind, target, target_span=target_span, markup=markup))
@@ -87,7 +87,7 @@ def _in(spans: list[Span], span: Span) -> bool:
 def _mask(body: str, tags: list[Tag]) -> str:
     """The body with the tags in addresses filled in, since the parser would stop at their spaces and quotes."""
     parts, done = [], 0
-    for start, end in (tag.span for tag in tags if "\n" not in tag.text):
+    for start, end in (tag.span for tag in tags if "\n\n" not in tag.text):
         if start == done > 0 or _BEFORE_ADDRESS.search(body, max(start - 3, 0), start):
             parts += [body[done:start], "x" * (end - start)]
             done = end

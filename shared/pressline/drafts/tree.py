@@ -92,6 +92,8 @@ class _Builder:
                 raise Unreadable(message, self.line(event))
             value, size = self.anchors[event.anchor]
             self.size += size
+            if self.size <= MAX_VALUES and depth + _depth(value) > MAX_NESTING:
+                raise Unreadable(_TOO_DEEP, self.line(event))
         elif isinstance(event, yaml.ScalarEvent):
             if event.tag and event.tag.startswith("!"):
                 message = f"{excerpt(event.tag)} is read as a YAML tag. Put the value in quotes."
@@ -131,13 +133,21 @@ class _Builder:
         return table
 
 
+def _depth(value: Value) -> int:
+    if not isinstance(value, list | Table):
+        return 0
+    return 1 + max(map(_depth, value.values() if isinstance(value, Table) else value), default=0)
+
+
 def _explain(error: yaml.MarkedYAMLError, text: str, first_line: int) -> Unreadable:
     opened = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
     mark = (error.context_mark if opened else None) or error.problem_mark
     lines = text.split("\n")
     index = min(mark.line if mark else 0, len(lines) - 1)
     source = lines[index]
-    if "\t" in source[: len(source) - len(source.lstrip())]:
+    if "nesting depth" in (error.problem or ""):
+        message = _TOO_DEEP
+    elif "\t" in source[: len(source) - len(source.lstrip())]:
         message = "the line is indented with a tab, which YAML forbids. Use spaces."
     elif re.match(r"\s*[\w-]+\s*=", source):
         message = "this line is TOML, but YAML is expected. Write it as key: value."

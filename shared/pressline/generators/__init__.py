@@ -14,7 +14,7 @@ from pressline.drafts.place import Place, base_path, split_url
 from pressline.generators import astro, hugo, jekyll, plain, zola
 from pressline.generators.header import Header
 from pressline.generators.marker import closing_comment, find_marker, without_markers
-from pressline.generators.post import Copy, Post, relative
+from pressline.generators.post import Copy, Post, bundled, relative
 
 __all__ = ["Page", "addresses", "asset_url", "find_marker", "site_page", "site_path"]
 
@@ -35,7 +35,7 @@ _HEADERS: dict[str, Callable[[Post, Draft], Header]] = {
     "zola": zola.header,
     "astro": astro.header,
 }
-_COVERS = {"jekyll": jekyll.cover, "astro": astro.cover}
+_COVERS: dict[str, Callable[[Post, str, str], Copy]] = {"hugo": bundled, "jekyll": jekyll.cover, "astro": astro.cover}
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,7 @@ def _edits(
     reference: Reference, post: Post, copies: Mapping[str, Copy], links: Mapping[str, Place], present: Container[str]
 ) -> list[Edit]:
     generator = post.site.generator
-    if reference.path in copies:
+    if reference.path and reference.path in copies:
         address = copies[reference.path].written
     elif target := reference.draft_among(links):
         other = Post(links[target], post.site, post.config)

@@ -31,7 +31,7 @@ def link(post: Post, other: Post) -> str:
 
 
 def header(post: Post, draft: Draft) -> Header:
-    result = common_header(draft, toml=False)
+    result = common_header(draft, post.config, toml=False)
     result.set("pubDate", post.date)
     if result.has("date"):
         result.set("date", draft.written or post.date)

@@ -94,7 +94,8 @@ def _yaml_entries(front: FrontMatter) -> list[tuple[str, str]]:
         yaml.constructor.SafeConstructor().flatten_mapping(root)
         alone = ((key.value, yaml.MappingNode(root.tag, [(_copy(key), _copy(value))])) for key, value in root.value)
         return [(key, yaml.serialize(node, allow_unicode=True, width=1 << 20)) for key, node in dict(alone).items()]
-    starts = [source.rfind("\n", 0, key.start_mark.index) + 1 for key, _ in root.value]
+    lines = [0, *(each.end() for each in re.finditer("[\n\x85\u2028\u2029]", source))]
+    starts = [lines[key.start_mark.line] for key, _ in root.value]
     entries = [("", source[: starts[0]])]
     for (key, _), start, end in zip(root.value, starts, [*starts[1:], len(source)], strict=True):
         entries.append((key.value, source[start:end]))

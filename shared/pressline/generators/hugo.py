@@ -38,7 +38,7 @@ def header_address(post: Post) -> str | None:
 
 
 def header(post: Post, draft: Draft) -> Header:
-    result = common_header(draft, toml=True)
+    result = common_header(draft, post.config, toml=True)
     result.set("date", draft.written or post.date)
     if draft.written and draft.written != post.date:
         result.set("publishDate", post.date)

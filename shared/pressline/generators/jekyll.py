@@ -29,7 +29,7 @@ def link(post: Post, other: Post) -> str:
 
 
 def header(post: Post, draft: Draft) -> Header:
-    result = common_header(draft, toml=False)
+    result = common_header(draft, post.config, toml=False)
     result.set("date", post.date)
     if not result.has("layout"):
         result.set("layout", "post")

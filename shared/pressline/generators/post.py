@@ -2,17 +2,20 @@
 
 import posixpath
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import quote, unquote
 
 from pressline.config import Config, DestinationConfig
+from pressline.drafts.dates import read_date
 from pressline.drafts.fields import EXPIRY_KEYS, PUBLISH_KEYS
 from pressline.drafts.model import Draft
 from pressline.drafts.names import short_hash, slugify
 from pressline.drafts.place import Place, base_path, section, split_url
 from pressline.drafts.tree import flag
 from pressline.generators.header import Header
+from pressline.problems import Unreadable
 
 _SAFE_PATH = re.compile(r"(?:[A-Za-z0-9][A-Za-z0-9_-]*/)*[A-Za-z0-9][A-Za-z0-9_-]*\.[A-Za-z0-9]+")
 
@@ -115,10 +118,12 @@ def bundled(post: Post, asset: str, draft_path: str) -> Copy:
     return Copy(join(post.folder, post.bundle, name), name, url)
 
 
-def common_header(draft: Draft, *, toml: bool) -> Header:
+def common_header(draft: Draft, config: Config, *, toml: bool) -> Header:
     """The front matter with the keys that Pressline reads loosely spelled as generators demand."""
     header = Header(draft.front, toml=toml)
     header.set("title", draft.title)
+    if draft.description and draft.front.get("description") == draft.description:
+        header.set("description", draft.description)
     if header.has("tags"):
         header.set("tags", draft.tags)
     for key in ("draft", "published"):
@@ -134,4 +139,9 @@ def common_header(draft: Draft, *, toml: bool) -> Header:
                 header.remove(name)
             elif moment and flag(value) is None:
                 header.set(draft.front.spellings[name][0], moment)
+    for name in ("lastmod", "modified", "updated", "updateddate", "lastmodifiedat"):
+        for key in draft.front.spellings.get(name, ()):
+            with suppress(Unreadable):  # What Pressline has no use for is the generator's to judge.
+                if isinstance(value := draft.front.table[key], str):
+                    header.set(key, read_date(value, config.timezone))
     return header

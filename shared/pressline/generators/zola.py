@@ -18,7 +18,7 @@ def link(post: Post, other: Post) -> str:
 
 
 def header(post: Post, draft: Draft) -> Header:
-    result = common_header(draft, toml=True)
+    result = common_header(draft, post.config, toml=True)
     result.set("date", post.date)
     result.set("slug", post.place.slug)
     if post.address and (post.address != post.bundle_address or post.place.own_address):
