@@ -1,0 +1,6 @@
+drafts: drafts
+destinations:
+  blog:
+    type: site
+    folder: content/posts
+    generator: plain
