@@ -12,7 +12,7 @@ from pressline.supervisor.database import LedgerError, Row, Statement
 
 class D1Binding:
     def __init__(self, binding: Any) -> None:
-        # The SDK's wrapper converts a result value by value. One JSON text crosses into Python many times faster.
+        # The SDK's wrapper converts a result value by value. One JSON text crosses into Python faster.
         self._database = getattr(binding, "_binding", binding)
 
     async def run(self, statements: Sequence[Statement]) -> list[list[Row]]:
