@@ -157,6 +157,7 @@ CASES += [
         )
     ),
     *(front(line, error="key: value") for line in ("draft:true", "draft = true", "draft：true")),
+    front("draft:\xa0true\ntags:\n\xa0\xa0-\xa0a", expect={"draft": True, "tags": ["a"]}),
     front("\tdraft: true", error="tab"),
     whole("---\rtitle: Hello\rdraft: true\r---\rText\r", expect=PRIVATE),
     whole("---\ntitle: Hello\ndraft: true\n...\nText\n", expect=PRIVATE),

@@ -25,7 +25,9 @@ def problems(text):
     return [str(problem) for problem in caught.value.problems]
 
 
-@pytest.mark.parametrize("text", [FULL, "\ufeff" + FULL.replace("\n", "\r\n")])
+@pytest.mark.parametrize(
+    "text", [FULL, "\ufeff" + FULL.replace("\n", "\r\n"), FULL.replace("2026-01-01", "1 Jan 2026")]
+)
 def test_every_setting_is_read(text):
     config = configured(text)
     blog, dev, toots = config.destinations.values()

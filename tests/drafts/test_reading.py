@@ -38,6 +38,11 @@ def test_the_keys_that_devto_cli_leaves_are_understood():
     assert draft.assets == ("drafts/a.png",)
 
 
+def test_a_value_that_yaml_cuts_at_a_hash_gets_a_warning():
+    assert [each.line for each in drafted(front="description: Issue #1").warnings] == [3]
+    assert drafted(front="description: 'Issue #1' #note\ntags: [c#] # note").warnings == ()
+
+
 def test_only_on_a_jekyll_blog_do_spaces_separate_tags():
     config = configured("generator: jekyll")
     assert drafted(front="tags: a b", config=config).tags == ("a", "b")

@@ -17,7 +17,7 @@ from pressline.config.model import (
     Timing,
 )
 from pressline.drafts.limits import MAX_FRONT_MATTER_BYTES
-from pressline.drafts.tree import Table, Value, decode, flag, read_yaml
+from pressline.drafts.tree import Table, Value, decode, flag, plain_spaces, read_yaml
 from pressline.problems import Problem, Unreadable, excerpt, suggest
 
 Readers = Mapping[str, Callable[[Value], object]]
@@ -36,7 +36,7 @@ def read_config(data: bytes) -> Config:
     try:
         if len(data) > MAX_FRONT_MATTER_BYTES:
             raise Unreadable(f"the file is larger than {MAX_FRONT_MATTER_BYTES // 1024} KB. Shorten it.")
-        document = read_yaml(decode(data))
+        document = read_yaml(plain_spaces(decode(data)))
         if not isinstance(document, Table | None):
             raise Unreadable("the file is not a set of keys. Write lines such as drafts: drafts.", 1)
     except Unreadable as error:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, timedelta, timezone, tzinfo
 
+from pressline.drafts.dates import read_date
 from pressline.drafts.languages import language_code
 from pressline.drafts.tree import Value
 from pressline.problems import Unreadable, excerpt, suggest
@@ -60,9 +61,9 @@ def count(value: Value) -> int:
 
 def day(value: Value) -> date:
     try:
-        return date.fromisoformat(text(value))
-    except ValueError:
-        raise Unreadable(f"cannot be {excerpt(value)}. Write a date as year-month-day, like 2026-01-31.") from None
+        return read_date(text(value), UTC).date()
+    except Unreadable as error:
+        raise Unreadable(f"cannot be read: {error.message}") from None
 
 
 def duration(value: Value) -> float:

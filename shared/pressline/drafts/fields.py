@@ -26,6 +26,7 @@ _COVER_KEYS = (
     *("extra.coverimage", "extra.cover", "extra.image"),
 )
 _ADDRESS_KEYS = {"hugo": ("url", "permalink"), "zola": ("path", "permalink", "url")}
+_CUT = re.compile(r"""^(title|description|tags):(?! *["'])[^#\n]*+(?<= )#\w""", re.IGNORECASE | re.MULTILINE)
 
 
 class Fields:
@@ -55,6 +56,7 @@ class Fields:
         address = first(_address, *_ADDRESS_KEYS.get(config.generator or "", ADDRESS_KEYS))
         written = first(self.date, "date")
         date = first(self.date, *PUBLISH_KEYS) or first(lambda v: self.date(v) if is_date(v) else None, "published")
+        self.warn_of_cut_values()
         return {
             "title": first(_line, "title") or "",
             "own_slug": first(_slug, "slug"),
@@ -73,6 +75,12 @@ class Fields:
             "devto_id": first(_number, "devtoid", "id"),
             "destinations": first(self.destinations, "destinations", "extra.destinations"),
         }
+
+    def warn_of_cut_values(self) -> None:
+        """To YAML, `title: Issue #1` is "Issue" and a comment."""
+        for found in _CUT.finditer(self.front.source) if "#" in self.front.source else ():
+            message = f"YAML reads all from the # on as a comment, so {found[1]} is cut short. Put it in quotes."
+            self.problems.append(Problem(self.path, self.front.line(found[1].lower()), message, warning=True))
 
     def cover(self) -> tuple[str, str] | None:
         """The key that gives the cover image, and the image's address."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from pressline.drafts.limits import MAX_FRONT_MATTER_BYTES
-from pressline.drafts.tree import Table, Value, read_toml, read_yaml
+from pressline.drafts.tree import Table, Value, plain_spaces, read_toml, read_yaml
 from pressline.problems import Unreadable
 
 _OPENING = re.compile(r"[\s\ufeff]*+(?:(---|\+\+\+)[^\S\n]*+(yaml|toml|json)?(?:\n|\Z)|(?=\{\s*+\"))")
@@ -77,7 +77,7 @@ def split(text: str) -> tuple[FrontMatter, int]:
             raise Unreadable(
                 f"the front matter is never closed. End it with a line of {fence}.", max(first_line - 1, 1)
             )
-        source, end = text[start : closing.start()], closing.end()
+        source, end = plain_spaces(text[start : closing.start()]), closing.end()
     else:
         end = start + _json_length(text[start : start + MAX_FRONT_MATTER_BYTES], first_line)
         source = text[start:end].expandtabs(2) + "\n"

@@ -32,6 +32,7 @@ _ATTRIBUTE = re.compile(r"""([\w:-]++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"'
 _SOURCE = re.compile(r"([^\s,]\S*?)(?:,?\s+[\d.]+[wx]|,(?=\s)|\s*\Z)")
 _END_OF_LINK = re.compile(r"</a\s*>|<a\s", re.IGNORECASE)
 _BEFORE_ADDRESS = re.compile(r"""(?:\]\(|\]: ?|=["']|\}\}|\}\}/)\Z""")
+_TOO_MANY = f"there are more than {MAX_REFERENCES:,} local links and images. Split the draft."
 Found = tuple[Literal["image", "link"], Span, str, Span, tuple[Span, ...]]
 
 
@@ -70,9 +71,6 @@ def find_references(body: str, first_line: int) -> list[Reference]:
     if len(references) > MAX_REFERENCES:
         raise Unreadable(_TOO_MANY)
     return references
-
-
-_TOO_MANY = f"there are more than {MAX_REFERENCES:,} local links and images. Split the draft."
 
 
 def _is_footnote(body: str, end: int) -> bool:

@@ -49,6 +49,13 @@ def flag(value: Value) -> bool | None:
     return _FLAGS.get(value.strip().lower()) if isinstance(value, str) else None
 
 
+def plain_spaces(text: str) -> str:
+    """Text pasted from a web page has no-break spaces, which YAML does not take for indentation or separation."""
+    if "\xa0" not in text:
+        return text
+    return re.sub(r"(?m)^[ \xa0-]*+(?:[\w-]++[ \xa0]*+[:=][ \xa0]*+)?", lambda m: m[0].replace("\xa0", " "), text)
+
+
 def read_yaml(text: str, first_line: int = 1) -> Value:
     try:
         return _Builder(yaml.parse(text, _LOADER), first_line).document()
@@ -149,6 +156,8 @@ def _explain(error: yaml.MarkedYAMLError, text: str, first_line: int) -> Unreada
         message = _TOO_DEEP
     elif "\t" in source[: len(source) - len(source.lstrip())]:
         message = "the line is indented with a tab, which YAML forbids. Use spaces."
+    elif source.startswith("```"):
+        message = "this is a Markdown code fence, not YAML. Remove the lines of backticks."
     elif re.match(r"\s*[\w-]+\s*=", source):
         message = "this line is TOML, but YAML is expected. Write it as key: value."
     elif re.match(r"\s*[\w-]+[:：]\S", source):

@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 from pressline.config import Config, DestinationConfig
 from pressline.drafts.dates import read_date
 from pressline.drafts.fields import EXPIRY_KEYS, PUBLISH_KEYS
+from pressline.drafts.frontmatter import fold
 from pressline.drafts.model import Draft
 from pressline.drafts.names import short_hash, slugify
 from pressline.drafts.place import Place, base_path, section, split_url
@@ -18,6 +19,7 @@ from pressline.generators.header import Header
 from pressline.problems import Unreadable
 
 _SAFE_PATH = re.compile(r"(?:[A-Za-z0-9][A-Za-z0-9_-]*/)*[A-Za-z0-9][A-Za-z0-9_-]*\.[A-Za-z0-9]+")
+_DATE_KEYS = ("published", *PUBLISH_KEYS, *EXPIRY_KEYS, "lastmod", "modified", "updated", "updateddate")
 
 
 @dataclass(frozen=True)
@@ -122,26 +124,17 @@ def common_header(draft: Draft, config: Config, *, toml: bool) -> Header:
     """The front matter with the keys that Pressline reads loosely spelled as generators demand."""
     header = Header(draft.front, toml=toml)
     header.set("title", draft.title)
-    if draft.description and draft.front.get("description") == draft.description:
-        header.set("description", draft.description)
-    if header.has("tags"):
-        header.set("tags", draft.tags)
-    for key in ("draft", "published"):
-        said = flag(draft.front.get(key))
-        if said is not None:
-            header.set(key, said)
-        elif draft.front.get(key) is None:
-            header.remove(key)
-    for names, moment in ((("published", *PUBLISH_KEYS), draft.own_date), (EXPIRY_KEYS, draft.expires)):
-        for name in names:
-            value = draft.front.get(name)
-            if value is None:
-                header.remove(name)
-            elif moment and flag(value) is None:
-                header.set(draft.front.spellings[name][0], moment)
-    for name in ("lastmod", "modified", "updated", "updateddate", "lastmodifiedat"):
-        for key in draft.front.spellings.get(name, ()):
-            with suppress(Unreadable):  # What Pressline has no use for is the generator's to judge.
-                if isinstance(value := draft.front.table[key], str):
-                    header.set(key, read_date(value, config.timezone))
+    for key, value in draft.front.table.items():
+        name = fold(key)
+        if name == "tags" and (draft.tags or not value):
+            header.set(name, draft.tags)
+        elif name == "description" and draft.description and value == draft.description:
+            header.set(name, draft.description)
+        elif name in ("draft", "published") and (said := flag(value)) is not None:
+            header.set(name, said)
+        elif name in ("draft", "description", *_DATE_KEYS) and not value:
+            header.remove(name)
+        elif name in _DATE_KEYS and isinstance(value, str):
+            with suppress(Unreadable):  # A date that Pressline has no use for is the generator's to judge.
+                header.set(key, read_date(value, config.timezone))
     return header
