@@ -11,6 +11,7 @@ from pressline.runner import Runner
 from pressline.status import Entry, Status, kinds
 from pressline.supervisor import Report
 from pressline.text import printable
+from pressline.waiting import counted as counted
 
 _COLOURS = {"published": "green", "dead": "red", "pending": "yellow"}
 _MOST_LISTED = 20
@@ -21,29 +22,28 @@ def say(lines: Iterable[str], *, err: bool = False) -> None:
         click.echo(text, err=err)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def table(entries: list[Entry]) -> None:
     paths = min(60, max((len(entry.path) for entry in entries), default=0))
-    names = max((len(entry.destination) for entry in entries), default=0)
-    styled = {state: click.style(f"{state:9}", fg=_COLOURS.get(state)) for state in {entry.state for entry in entries}}
+    names = {kind: kind.partition(":")[2] for kind in {entry.kind for entry in entries}}
+    width = max(map(len, names.values()), default=0)
+    # Click would take the colours out again for a pipe, but at a cost on each line.
+    colour = sys.stdout.isatty()
+    labels = {state: f"{state:9}" for state in {entry.state for entry in entries}}
+    if colour:
+        labels = {state: click.style(label, fg=_COLOURS.get(state)) for state, label in labels.items()}
     lines, warned = [], set()
     for entry in entries:
-        notes = [
-            entry.url,
-            entry.why,
-            entry.live_at and f"(live since {entry.live_at})",
-            entry.deleted and "(draft deleted)",
-        ]
-        rest = f"{entry.path:{paths}}  {entry.destination:{names}}  {' '.join(str(note) for note in notes if note)}"
-        lines.append(f"{styled[entry.state]}  {printable(rest.rstrip())}")
+        notes = entry.url or ""
+        if entry.why or entry.live_at or entry.deleted:
+            since = entry.live_at and f"(live since {entry.live_at})"
+            notes = " ".join(filter(None, [notes, entry.why, since, "(draft deleted)" * entry.deleted]))
+        rest = f"{entry.path.ljust(paths)}  {names[entry.kind].ljust(width)}  {notes}"
+        lines.append(f"{labels[entry.state]}  {printable(rest.rstrip())}")
         if entry.warnings and entry.id not in warned:
             warned.add(entry.id)
             lines += [printable(f"{'warning':9}  {warning}") for warning in entry.warnings]
     if lines:
-        click.echo("\n".join(lines))
+        click.echo("\n".join(lines), color=True)
 
 
 def outcome(runner: Runner, report: Report, status: Status) -> tuple[str, list[str]]:

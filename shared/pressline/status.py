@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from operator import attrgetter
 
 from pressline.posts.post import HIDDEN, Standing, kind_of
 from pressline.posts.sql import status as sql
@@ -11,13 +12,14 @@ from pressline.problems import suggest
 from pressline.runner import Runner
 from pressline.supervisor.database import Row, Statement
 from pressline.supervisor.job import Event
+from pressline.waiting import Barrier, Circumstances, Sighting, first_runner, span
 
 _NOT_SHOWN = {
-    Standing.SCHEDULED: "It is dated in the future, and goes out then.",
-    Standing.PRIVATE: "Its draft is marked as not to be published.",
-    Standing.EXPIRED: "Its expiry date has passed.",
-    Standing.PUBLIC: "Its draft, or its language, is not for this destination.",
+    Standing.PRIVATE: "Its draft is marked as not to be published, and goes out once that mark is taken off.",
+    Standing.EXPIRED: "Its expiry date has passed, and it goes out if its draft is given a later one.",
+    Standing.PUBLIC: "It is not for this destination, by its draft's `destinations` or by its language.",
 }
+_NEED_A_WORD = ("duplicate", "identity")
 
 
 class NotFound(Exception):
@@ -30,29 +32,47 @@ class Entry:
     path: str
     title: str
     kind: str
-    state: str
     attempts: int
     url: str | None
-    error: str | None
-    """What has gone wrong, or what holds it."""
-    why: str | None
-    """The same, or else the ordinary reason that it is not published."""
-    attention: bool
-    """Whether it is unfinished, or needs a person."""
-    cause: str | None
-    deleted: bool
     live_at: str | None
-    warnings: list[str]
-    history: list[Event] = field(default_factory=list)
+    state: str = "published"
+    error: str | None = None
+    """What has gone wrong, or what holds it."""
+    why: str | None = None
+    """The same, or else the ordinary reason that it is not published; and what happens next."""
+    attention: bool = False
+    """Whether it is unfinished, or needs a person."""
+    cause: str | None = None
+    deleted: bool = False
+    hidden: bool = False
+    """Whether its draft says that readers must not see it here."""
+    open: bool = False
+    """Whether its job is yet to be done: pending, held or dead."""
+    warnings: Sequence[str] = ()
+    history: Sequence[Event] = ()
 
     @property
     def destination(self) -> str:
         return self.kind.partition(":")[2]
 
     def as_json(self) -> dict[str, object]:
-        keys = ("path", "destination", "state", "attempts", "url", "error", "why", "id", "title", "deleted", "live_at")
-        history = [event._asdict() | {"at": moment(event.at)} for event in self.history]
-        return {key: getattr(self, key) for key in (*keys, "warnings")} | ({"history": history} if history else {})
+        fields: dict[str, object] = {
+            "path": self.path,
+            "destination": self.destination,
+            "state": self.state,
+            "attempts": self.attempts,
+            "url": self.url,
+            "error": self.error,
+            "why": self.why,
+            "id": self.id,
+            "title": self.title,
+            "deleted": self.deleted,
+            "live_at": self.live_at,
+            "warnings": list(self.warnings),
+        }
+        if self.history:
+            fields["history"] = [event._asdict() | {"at": moment(event.at)} for event in self.history]
+        return fields
 
 
 @dataclass
@@ -60,6 +80,7 @@ class Status:
     entries: list[Entry]
     problems: list[str]
     """What keeps every post back: a broken config, or a scan that cannot finish."""
+    circumstances: Circumstances
 
     @property
     def well(self) -> bool:
@@ -85,7 +106,9 @@ async def of_posts(runner: Runner, ids: Sequence[str]) -> Status:
 
 async def find(runner: Runner, name: str) -> list[str]:
     """The id of the post with this id, path or file name, or those of the translations that share this slug."""
-    rows = await runner.ledger.rows(sql.named(name=name.removeprefix("./")))
+    name = name.removeprefix("./")
+    # Only a name that no index knows is worth reading every post for.
+    rows = await runner.ledger.rows(sql.exactly(name=name)) or await runner.ledger.rows(sql.named(name=name))
     best = [row for row in rows if row["closeness"] == rows[0]["closeness"]]
     if not best:
         raise NotFound(f"No post is called {name}. Give its draft's path, as `pressline status` lists it.")
@@ -105,49 +128,65 @@ def moment(seconds: float) -> str:
 
 
 async def _read(runner: Runner, query: Statement) -> Status:
-    rows, scan, gates = await runner.ledger.run([query, sql.scan(), sql.gates()])
-    obstacles = {kind: f"Not from here: {reason}" for kind, reason in runner.lacking.items() if runner.host.folder}
-    obstacles |= {gate["kind"]: gate["note"] for gate in gates}
-    entries = [entry for row in rows if (entry := _entry(row, obstacles.get(row["kind"])))]
-    entries.sort(key=lambda entry: entry.path)
-    stuck = [f"The scan has not finished. {row['note']}" for row in scan if row["state"] == "pending" and row["note"]]
-    return Status(entries, [*runner.scanned.problems, *stuck])
-
-
-def _entry(row: Row, obstacle: str | None) -> Entry | None:
-    standing, errors, warnings = json.loads(row["facts"])
-    memo = json.loads(row["memo"])
-    state, error, why, live_at = row["state"], row["note"], None, None
-    if state == "pending" and row["due_in"] > 0:
-        state, why = "scheduled", "It is next in the backfill."
-    elif state == "pending":
-        error, why = error or " ".join(errors) or obstacle, "It is waiting for a runner."
-    elif state == "done" and row["wanted"] != HIDDEN:
-        state = "published"
-    elif state == "done":
-        was_up = bool(memo.keys() - {"archive"})
-        if row["deleted"] is not None and not was_up:
-            return None
-        state = "scheduled" if standing == Standing.SCHEDULED else "withdrawn" if was_up else "held"
-        why = _NOT_SHOWN.get(standing)
-    attention = state in ("pending", "dead") or row["cause"] in ("duplicate", "identity")
-    if state == "published" and row["watch"]:
-        watching, why, seen = json.loads(row["watch"])
-        live_at, attention = seen and moment(seen), watching == "dead"
-    return Entry(
-        id=row["id"],
-        path=row["path"],
-        title=row["title"],
-        kind=row["kind"],
-        state=state,
-        attempts=row["attempts"],
-        url=memo.get("url") if row["wanted"] != HIDDEN else None,
-        error=error,
-        why=error or why,
-        attention=attention,
-        cause=row["cause"],
-        deleted=row["deleted"] is not None,
-        live_at=live_at,
-        warnings=warnings,
-        history=[Event(*event) for event in json.loads(row["history"])] if "history" in row else [],
+    rows, [scan], gates, marks = await runner.ledger.run([query, sql.scan(), sql.gates(), sql.seen()])
+    seen = {row["runner"]: Sighting(row["at"], json.loads(row["note"] or "{}")) for row in marks}
+    embedded = runner.host.folder is not None
+    first = first_runner(embedded=embedded)
+    circumstances = Circumstances(
+        now=scan["now"],
+        embedded=embedded,
+        misconfigured=bool(runner.scanned.problems),
+        gates={(row["kind"], row["scope"]): Barrier(row["until"], row["note"]) for row in gates},
+        seen=seen,
+        lacking=runner.lacking if embedded or runner.host.name == first else seen[first].lacks if first in seen else {},
     )
+    entries = []
+    for row in rows:
+        entry = Entry(row["id"], row["path"], row["title"], row["kind"], row["attempts"], row["url"], row["live_at"])
+        if "history" in row:
+            entry.history = [Event(*event) for event in json.loads(row["history"])]
+        if row["detail"] is None or _explain(entry, json.loads(row["detail"]), circumstances):
+            entries.append(entry)
+    entries.sort(key=attrgetter("path"))
+    stuck = [f"The scan has not finished. {scan['note']}"] if scan["note"] else []
+    return Status(entries, [*runner.scanned.problems, *stuck], circumstances)
+
+
+def _explain(entry: Entry, job: Row, circumstances: Circumstances) -> bool:
+    """Fill in an entry that is not simply published. Returns whether it is worth showing."""
+    entry.state, entry.error, entry.cause, entry.warnings = job["state"], job["note"], job["cause"], job["warnings"]
+    entry.deleted, entry.hidden = bool(job["deleted"]), job["wanted"] == HIDDEN
+    entry.open = job["state"] in ("pending", "held", "dead")
+    now, then = circumstances.now, None
+    match job["state"]:
+        case "pending" if job["due_at"] > now:
+            entry.state, then = "scheduled", f"It is next in the backfill, and goes out in {span(job['due_at'] - now)}."
+        case "pending":
+            obstacle, then = circumstances.of_job(entry.kind, job)
+            entry.error = entry.error or " ".join(job["errors"]) or obstacle
+            # What holds it now says more than what went wrong the last time.
+            entry.why = obstacle and f"{obstacle} {then}"
+        case "done" if not entry.hidden:
+            entry.state, entry.why = "published", job["watch_note"]
+        case "done" if job["standing"] == Standing.SCHEDULED:
+            at = job["wake_at"] or 0
+            when = (
+                f"in {span(at - now)}, at {datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC" if at > now else "now"
+            )
+            entry.state, then = "scheduled", f"It is dated in the future, and goes out {when}."
+        case "done":
+            entry.state, then = "withdrawn" if job["was_up"] else "held", _NOT_SHOWN.get(job["standing"])
+        case "dead" if entry.cause == "draft":
+            then = "It goes out once its draft is mended."
+        case "dead":
+            then = "It stays so until it is retried, or its draft is edited."
+        case "cancelled" if not entry.deleted:
+            then = f"A retry, or an edit to its draft, {'withdraws' if entry.hidden else 'sends'} it after all."
+    entry.why = entry.why or " ".join(filter(None, [entry.error, then])) or None
+    unread = entry.state == "published" and job["watch_state"] == "dead"
+    entry.attention = entry.state in ("pending", "dead") or entry.cause in _NEED_A_WORD or unread
+    if entry.hidden:
+        entry.url = None
+    if entry.state != "published":
+        entry.live_at = None
+    return not (entry.deleted and entry.hidden and job["state"] == "done" and not job["was_up"])

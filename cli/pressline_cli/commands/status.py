@@ -8,7 +8,11 @@ from pressline_cli.options import json_option
 @json_option
 def command(post: str | None, as_json: bool) -> None:
     """Show where each post stands, and why. With POST, show its history too."""
+    import gc
     import json
+
+    # Rows hold no cycles, and looking for some among tens of thousands takes as long as reading them.
+    gc.disable()
 
     from pressline import status
     from pressline.runner import Runner
@@ -36,4 +40,7 @@ def command(post: str | None, as_json: bool) -> None:
             )
         return exit_status(runner, found)
 
-    perform(work, create=False)
+    try:
+        perform(work, create=False)
+    finally:
+        gc.enable()

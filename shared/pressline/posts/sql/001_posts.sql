@@ -12,6 +12,9 @@ CREATE TABLE IF NOT EXISTS post (
 -- name: post_wake
 CREATE INDEX IF NOT EXISTS post_wake ON post (wake_at) WHERE wake_at IS NOT NULL;
 
+-- name: post_date
+CREATE INDEX IF NOT EXISTS post_date ON post (coalesce(json_extract(facts, '$.place.date'), '') || ' ' || id);
+
 -- name: tie
 -- Every way to find a post, so that a scan reads only the posts that a push concerns. `Post.ties` lists the names.
 CREATE TABLE IF NOT EXISTS tie (

@@ -1,0 +1,71 @@
+import json
+import time
+
+import pytest
+
+from tests.live.blog import CONFIG
+from tests.rig.server import Reply
+
+DEPLOYED = {"folder": None}
+
+
+@pytest.mark.parametrize(
+    ("answer", "ending"),
+    [
+        (Reply(422), "It stays so until it is retried, or its draft is edited."),
+        (Reply(429, headers={"Retry-After": "7200"}), "As hook asked, the next try is in 2 hours."),
+        (Reply(401), "hook is tried again in"),
+        (Reply(500), "The next try is in"),
+    ],
+)
+async def test_a_setback_is_told_with_what_happens_next(blog, hook, answer, ending):
+    (blog.folder / "pressline.yaml").write_text(CONFIG + "supervisor: {lease: 1h}\n")
+    hook.answer = answer
+    await blog.publish("hello.md", "Hello")
+    entry = await blog.entry("hello.md")
+    assert entry.why.startswith(entry.error)
+    assert ending in entry.why
+
+
+async def test_a_scheduled_post_says_when_it_goes_out(blog):
+    await blog.publish("hello.md", "Hello", date="2999-01-01T09:30:00+07:00")
+    assert (await blog.entry("hello.md")).why.endswith("days, at 2999-01-01 02:30 UTC.")
+
+
+@pytest.fixture
+async def unsent(blog):
+    del blog.env["PRESSLINE_HOOK_TOKEN"]
+    await blog.publish("hello.md", "Hello")
+
+
+async def seen(blog, runner, ago=0, lacks=()):
+    note = json.dumps(dict.fromkeys(lacks, "PRESSLINE_HOOK_TOKEN is not set."))
+    await blog.sql("INSERT OR REPLACE INTO mark VALUES (?, ?, ?)", f"seen:{runner}", time.time() - ago, note)
+
+
+@pytest.mark.usefixtures("unsent")
+async def test_a_missing_secret_is_named_with_the_runner_that_lacks_it(blog):
+    assert "Not from here: PRESSLINE_HOOK_TOKEN is not set." in (await blog.entry("hello.md")).why
+    await seen(blog, "worker", lacks=["webhook:hook"])
+    assert (await blog.entry("hello.md", **DEPLOYED)).why == (
+        "The Worker cannot send it: PRESSLINE_HOOK_TOKEN is not set. The fallback takes it at its next run."
+    )
+    await seen(blog, "actions", lacks=["webhook:hook"])
+    assert (await blog.entry("hello.md", **DEPLOYED)).why.startswith("Neither runner can send it")
+
+
+@pytest.mark.usefixtures("unsent")
+async def test_a_waiting_post_says_which_runner_will_take_it(blog):
+    await seen(blog, "worker")
+    assert "in the Worker's line" in (await blog.entry("hello.md", **DEPLOYED)).why
+    await seen(blog, "worker", ago=3600)
+    assert "the fallback's next run" in (await blog.entry("hello.md", **DEPLOYED)).why
+    await blog.sql("UPDATE job SET token = 't', runner = 'actions', lease_until = 4e9 WHERE state = 'pending'")
+    assert "in the hands of the fallback" in (await blog.entry("hello.md", **DEPLOYED)).why
+
+
+@pytest.mark.usefixtures("unsent")
+async def test_a_broken_config_is_given_as_the_reason(blog):
+    (blog.folder / "pressline.yaml").write_text("destinations: [")
+    await blog.run()
+    assert (await blog.entry("hello.md")).why == "Nothing goes out until pressline.yaml is mended."
