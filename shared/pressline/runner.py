@@ -61,7 +61,8 @@ class Runner:
         return want(SCAN, [Want(BRANCH, revision)])
 
     async def scan_and_publish(self, push: Push | None = None) -> Report:
-        return await self.work([SCAN], first=[self.want_scan(push)])
+        """It looks at every kind of work, since an earlier try at this scan may have died while publishing."""
+        return await self.work(None, first=[self.want_scan(push)], lead=[SCAN])
 
     async def sweep(self) -> Report:
         """The safety net: finds a push whose webhook was lost, and does whatever is due."""
@@ -75,9 +76,8 @@ class Runner:
         """Scan, do what is due, and stay for the pending jobs that will be ready within `wait` seconds."""
         clock = self.host.clock
         await self.load()
-        # The scan comes first, as it may withdraw what an older job would send.
-        report = await self.supervisor.sweep([SCAN], first=[self.want_scan()])
-        report = report.then(await self.work(None, first=[self._seen()]))
+        report = await self.scan_and_publish()
+        await self.ledger.rows(self._seen())
         threshold = self.timing.fallback_after if self._patient else 0
         started = progressed = clock.now()
         while waits := [due.wait for kind, due in report.agenda.items() if due.pending and kind != WATCH]:
@@ -86,49 +86,50 @@ class Runner:
                 break
             # It looks in now and then, to leave as soon as another runner has done the job. Fallbacks that started
             # together fall out of step, so that they do not all claim at once.
-            await clock.sleep(min(min(waits), self.timing.lease / 4) + clock.random() * threshold / 60)
+            await clock.sleep(
+                min(min(waits), self.timing.lease / 4) + clock.random() * min(threshold, self.timing.lease) / 20
+            )
             later = await self.work(None)
             if any(event == "done" for _, event in later.events):
                 progressed = clock.now()
             report = report.then(later)
         return report
 
-    async def work(self, kinds: Iterable[str] | None, *, first: Sequence[Statement] = ()) -> Report:
+    async def work(
+        self, kinds: Iterable[str] | None, *, first: Sequence[Statement] = (), lead: Iterable[str] = ()
+    ) -> Report:
         """Do what is ready, of these kinds or of all, and then what follows from how the jobs now stand."""
-        report = await self.supervisor.sweep(kinds, first=first)
-        # In the middle of a backlog, the sweeps see to it.
+        report = await self.supervisor.sweep(kinds, first=first, lead=lead)
+        # A message in the middle of a backlog leaves that to the sweeps.
         while kinds is None or self.ledger.calls.left > 0:
             follow_ups = await self._follow_ups()
-            if not follow_ups:
+            if follow_ups == {}:
                 break
-            statements = [statement for group in follow_ups.values() for statement in group]
-            later = await self.supervisor.sweep({**report.agenda, **follow_ups}, first=statements)
+            statements = [statement for group in (follow_ups or {}).values() for statement in group]
+            scope = None if kinds is None else [*report.agenda, *(follow_ups or ())]
+            later = await self.supervisor.sweep(scope, first=statements)
             report = report.then(later)
-            if not later.events or self.ledger.calls.left <= 0:
+            if follow_ups and (not later.events or self.ledger.calls.left <= 0):
                 break
         return report
 
-    async def _follow_ups(self) -> dict[str, list[Statement]]:
-        """The next turn of each backfill, and the alerts to raise or close."""
+    async def _follow_ups(self) -> dict[str, list[Statement]] | None:
+        """The next turn of each backfill and the alerts to raise or close, by kind. None if the config has changed."""
         config = self.scanned.config
         releases = [
             sql.release_backfill(kind=kind_of(one), gap=_DAY / one.backfill.per_day if one.backfill.per_day else 0)
             for one in (config.destinations.values() if config else ())
             if one.backfill
         ]
-        # Another runner may have scanned since this one last did.
-        scan, troubles, raised, *released = await self.ledger.run(
-            [sql.scan_memo(), *alerts.survey(self.scanned), *releases]
-        )
-        stale = alerts.watched(self.scanned)
+        queries = [sql.scan_memo(), *alerts.survey(self.scanned), *releases]
+        scan, troubles, raised, *released = await self.ledger.run(queries)
+        known = self.scanned.config_text
         self._adopt(Scanned.from_rows(scan))
-        if not scan or stale != alerts.watched(self.scanned):
-            return {SCAN: []} if scan else {}
-        channels = alerts.channels(self.host, self.scanned)
-        due = alerts.due(
-            troubles, raised, self.scanned, channels, wake_fallback=self.host.name == WORKER, now=scan[0]["now"]
-        )
-        return due | {row["kind"]: [] for rows in released for row in rows}
+        if self.scanned.config_text != known:
+            return None
+        channels, now = alerts.channels(self.host, self.scanned), scan[0]["now"] if scan else 0
+        due = alerts.due(troubles, raised, self.scanned, channels, wake_fallback=self.host.name == WORKER, now=now)
+        return {row["kind"]: [] for rows in released for row in rows} | due
 
     async def _head_has_moved(self) -> bool:
         from pressline.remote import NoLease

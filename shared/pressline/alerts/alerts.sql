@@ -12,7 +12,7 @@ SELECT * FROM (
     UNION ALL
     SELECT 'held', kind, key, note, ended_at
     FROM job INDEXED BY job_parked WHERE state = 'held' AND cause IN ('duplicate', 'identity')
-) WHERE kind IN (SELECT value FROM json_each(:kinds))
+) WHERE instr(:kinds, json_quote(kind))
 
 -- name: troubles
 -- The version of a trouble changes when a job joins or leaves it, except that lateness is news only once.

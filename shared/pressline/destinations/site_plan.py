@@ -51,8 +51,9 @@ def entry(task: Task, settings: DestinationConfig, config: Config) -> Entry:
     if not (draft and post.place):
         return Entry(task, None)
     links = {path: Place(**place) for path, place in post.links.items() if place}
+    present = {*post.files, *post.unseen}
     page = site_page(
-        draft, Place(**post.place), settings, config, links=links, present=post.files, marker=lambda _: _blank(task)
+        draft, Place(**post.place), settings, config, links=links, present=present, marker=lambda _: _blank(task)
     )
     return Entry(task, page)
 

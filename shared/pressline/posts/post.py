@@ -53,6 +53,8 @@ class Post:
     """The sha and size of each file that it refers to, or None where there is no such file."""
     links: dict[str, dict[str, Any] | None] = field(default_factory=dict)
     """The place of each draft that it links to, or None where readers cannot see that one."""
+    unseen: list[str] = field(default_factory=list)
+    """Those of the latter that are drafts at all. A generator's own link tag may as well mean a hand-written page."""
     blocked_by: list[str] = field(default_factory=list)
     """The ties that it would have, were they not another post's."""
     errors: list[str] = field(default_factory=list)

@@ -163,11 +163,13 @@ class Survey:
         found = {path: files[path] for path in draft.assets if path in files and files[path].regular}
         assets = {path: (file.sha, file.size) if (file := found.get(path)) else None for path in draft.assets}
         links = {path: _shown(self._index.one(f"path:{path}")) for path in draft.links}
+        unseen = [path for path, shown in links.items() if not shown and self._index.one(f"path:{path}")]
         present = {path for path, there in (assets | links).items() if there}
         warnings = [str(problem) for problem in (*draft.warnings, *missing(draft, present))]
         errors = [str(problem) for problem in oversized(draft, files)]
         standing = Standing.BROKEN if errors else post.standing
-        return replace(post, assets=assets, links=links, warnings=warnings, errors=errors, standing=standing)
+        post = replace(post, assets=assets, links=links, unseen=unseen)
+        return replace(post, warnings=warnings, errors=errors, standing=standing)
 
     def _ask_for_jobs(self, drafts: Mapping[str, tuple[File, Draft]]) -> None:
         attempt = self._attempt

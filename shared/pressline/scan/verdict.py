@@ -68,7 +68,7 @@ def revision(post: Post, draft: Draft, destination: DestinationConfig, config: C
         return digest(post.blob, post.errors) if chosen or known else None
     if not (chosen and post.up):
         return HIDDEN if chosen or known else None
-    shape = (post.blob, post.path, post.marks[0], post.place, post.assets, post.links)
+    shape = (post.blob, post.path, post.marks[0], post.place, post.assets, post.links, post.unseen)
     return digest(shape, destination, config.url, config.language, config.drafts, config.timezone)
 
 

@@ -72,6 +72,8 @@ class Supervisor:
         context: Context | None = None,
     ) -> Kind:
         """`redo` does work that nobody has completed. `timed_out` runs at least once for each job that goes dead."""
+        if not re.fullmatch(r"[\w:/-]+", name, re.ASCII):
+            raise ValueError(f"a kind's name is letters, digits and _:/-, not {name!r}")
         timeouts = None
         if timed_out:
             patient = replace(policy, quiet=0, budget=math.inf, max_attempts=math.inf)
@@ -79,15 +81,17 @@ class Supervisor:
         self.kinds[name] = Kind(name, policy, redo, context, timeouts, self.ledger, self.runner)
         return self.kinds[name]
 
-    async def sweep(self, kinds: Iterable[str] | None = None, *, first: Sequence[Statement] = ()) -> Report:
+    async def sweep(
+        self, kinds: Iterable[str] | None = None, *, first: Sequence[Statement] = (), lead: Iterable[str] = ()
+    ) -> Report:
         """Do what is ready now, of all kinds or of those named and those that they ask for, and report what is left.
 
         `first` goes ahead of it all, in the first round trip. Each attempt's ending likewise travels with the next
-        claim, so that a job costs one round trip.
+        claim, so that a job costs one round trip. The kinds in `lead` are claimed without asking what is ready.
         """
         report = Report()
         scope = None if kinds is None else dict.fromkeys(kinds)
-        turn = dict(scope or {})
+        turn = dict.fromkeys(lead) | (scope or {})
         carried, ending = list(first), None
         while True:
             kind = self._next_in(turn)
@@ -151,6 +155,12 @@ class Supervisor:
         jobs = share([job for job in claimed if job.key not in outcomes])
         attempt = Attempt(self.ledger, kind.name, kind.policy, token, jobs, started=started, claimed_at=rows[0]["now"])
         attempt.context = context
+        if jobs and len(jobs) + len(outcomes) < len(claimed):
+            # The rest go back first, so that a crash is not counted against them.
+            kept = outcomes.keys() | {job.key for job in jobs}
+            rest = [job for job in claimed if job.key not in kept]
+            await self.ledger.run(end(kind, self.runner, attempt, rest, {}, Gate()).transitions)
+            claimed = [job for job in claimed if job.key in kept]
         if jobs:
             outcomes |= await self._outcomes(kind.redo, attempt)
         for outcome in outcomes.values():

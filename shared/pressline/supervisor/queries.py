@@ -21,11 +21,17 @@ class Query:
     """Call it with its parameters to get a `Statement`. Lists and dicts are bound as JSON text."""
 
     def __init__(self, sql: str) -> None:
+        self._sql = sql
         self._names = list(dict.fromkeys(_PARAMETER.findall(sql)))
-        self._sql = _PARAMETER.sub(lambda match: f"?{self._names.index(match[1]) + 1}", sql)
+        self._numbered: dict[tuple[str, ...], str] = {}
 
     def __call__(self, **values: Any) -> Statement:
-        return Statement(self._sql, [_bound(values[name]) for name in self._names])
+        # None is written into the text, since D1's REST API does not say what it makes of a JSON null.
+        given = tuple([name for name in self._names if values[name] is not None])
+        if given not in self._numbered:
+            numbers = {name: f"?{number}" for number, name in enumerate(given, 1)}
+            self._numbered[given] = _PARAMETER.sub(lambda match: numbers.get(match[1], "NULL"), self._sql)
+        return Statement(self._numbered[given], [_bound(values[name]) for name in given])
 
 
 def _bound(value: Any) -> Value:

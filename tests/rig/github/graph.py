@@ -32,6 +32,7 @@ def answer(github, request):
         "viewer": {"login": TOKEN_OWNER},
         "repository": lambda owner, name, **_: _repository(_visible(github, f"{owner}/{name}")),
         "createCommitOnBranch": lambda input: _create_commit(github, input),
+        "updateRefs": lambda input: _update_refs(github, input),
     }
     result = graphql.execute_sync(
         schema(),
@@ -156,9 +157,7 @@ def _create_commit(github, sent):
         raise Refusal("NOT_FOUND", f"Could not resolve to a Ref named '{branch}'.")
     if head != expected:
         raise Refusal("STALE_DATA", f'Expected branch to point to "{expected}" but it did not.  Pull and try again.')
-    if branch in repo.protected:
-        message = f"protected branch '{branch}' check failed:\n  Changes must be made through a pull request."
-        raise Refusal("BRANCH_PROTECTION_RULE_VIOLATION", message)
+    _check_protection(repo, branch)
     files = _changes(repo, head, sent.get("fileChanges") or {})
     message = "\n\n".join(filter(None, [sent["message"]["headline"], sent["message"].get("body")]))
     oid = repo.commit(head, files, message, TOKEN_OWNER)
@@ -168,6 +167,31 @@ def _create_commit(github, sent):
         "ref": _ref(repo, branch, oid),
         "clientMutationId": sent.get("clientMutationId"),
     }
+
+
+def _check_protection(repo, branch):
+    if branch in repo.protected:
+        message = f"protected branch '{branch}' check failed:\n  Changes must be made through a pull request."
+        raise Refusal("BRANCH_PROTECTION_RULE_VIOLATION", message)
+
+
+def _update_refs(github, sent):
+    repo = next(
+        (repo for repo in github.repos.values() if f"R_{repo.id}" == sent["repositoryId"] and repo.access), None
+    )
+    if not repo:
+        raise Refusal("NOT_FOUND", f"Could not resolve to a node with the global id of '{sent['repositoryId']}'")
+    if repo.access != "write":
+        raise Refusal("FORBIDDEN", "Resource not accessible by personal access token")
+    for update in sent["refUpdates"]:
+        head = repo.objects.ref(update["name"])
+        forward = head in repo.objects.history(_checked_oid(update["afterOid"]))
+        if update.get("beforeOid", head) != head or not (forward or update.get("force")):
+            raise Refusal(None, "Something went wrong while executing your query.")
+        _check_protection(repo, update["name"].removeprefix("refs/heads/"))
+    for update in sent["refUpdates"]:
+        repo.move(update["name"], update["afterOid"])
+    return {"clientMutationId": sent.get("clientMutationId")}
 
 
 def _changes(repo, head, sent):

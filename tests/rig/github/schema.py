@@ -9,7 +9,7 @@ from tests.rig.node import npm_file
 
 _SERVED = """Query Mutation Repository Ref Node GitObject Commit CommitConnection Tree TreeEntry Blob Tag User
 CreateCommitOnBranchInput CreateCommitOnBranchPayload CommittableBranch CommitMessage FileChanges FileAddition
-FileDeletion"""
+FileDeletion UpdateRefsInput UpdateRefsPayload RefUpdate"""
 
 
 @functools.cache

@@ -78,11 +78,11 @@ UPDATE job SET
     due_at = turn.at, asked_at = turn.at
 FROM (SELECT max({now}, coalesce((SELECT at FROM mark WHERE name = 'backfill:' || :kind), 0) + :gap) AS at) AS turn
 WHERE kind = :kind AND key = (
-    SELECT key FROM job INDEXED BY job_parked
-    WHERE NOT EXISTS (
+    SELECT key FROM job INDEXED BY job_parked WHERE state = 'held' AND cause = 'backfill' AND kind = :kind
+    ORDER BY json_extract(memo, '$.archive'), key
+    LIMIT NOT EXISTS (
         SELECT 1 FROM job INDEXED BY job_due
         WHERE kind = :kind AND priority = -1 AND due_at IS NOT NULL AND state = 'pending'
-    ) AND state = 'held' AND cause = 'backfill' AND kind = :kind
-    ORDER BY json_extract(memo, '$.archive'), key LIMIT 1
+    )
 )
 RETURNING kind;

@@ -22,6 +22,7 @@ kind = :kind AND {open_to_runner} AND max(due_at + :quiet, {leases_and_backoff})
 EXISTS (SELECT 1 FROM gate WHERE kind = :kind AND scope = :runner AND strikes > 0)
 
 -- name: may_claim
+-- This goes in a LIMIT, where SQLite asks it once. In a WHERE it would be asked of each job in the backlog.
 NOT {fence}
 AND NOT EXISTS (SELECT 1 FROM gate WHERE kind = :kind AND scope IN (:runner, '*rate', '*pause') AND until > {now})
 
@@ -53,14 +54,14 @@ UPDATE job SET
                   json_insert({recent_history}, '$[#]', json_array(lease_until, runner, 'lapsed', NULL)))
 WHERE kind = :kind AND key IN (
     SELECT key FROM (
-        SELECT key FROM job INDEXED BY job_due WHERE {may_claim} AND NOT {probing} AND {claimable}
-        ORDER BY priority DESC, due_at DESC LIMIT :batch
+        SELECT key FROM job INDEXED BY job_due WHERE {claimable}
+        ORDER BY priority DESC, due_at DESC LIMIT iif({may_claim} AND NOT {probing}, :batch, 0)
     )
     UNION ALL
     -- A probe is the job least lately tried, so that one bad job cannot pass for an outage.
     SELECT key FROM (
-        SELECT key FROM job INDEXED BY job_due WHERE {may_claim} AND {probing} AND {claimable}
-        ORDER BY json_extract(backoff, '$.' || :runner), priority DESC, due_at DESC LIMIT 1
+        SELECT key FROM job INDEXED BY job_due WHERE {claimable}
+        ORDER BY json_extract(backoff, '$.' || :runner), priority DESC, due_at DESC LIMIT {may_claim} AND {probing}
     )
 );
 
@@ -84,7 +85,8 @@ WHERE token = :token
 RETURNING key, wanted, state;
 
 -- name: finish
--- :jobs maps keys to [revision, memo, whether a write is unclear, seconds until it is wanted again].
+-- :jobs maps keys to [revision, memo, whether a write is unclear, seconds until it is wanted again]. `LIMIT -1`, `sort`
+-- and `+` leave every version of SQLite one plan: go through :jobs, and look each up by its primary key.
 UPDATE job SET
     token = NULL, lease_until = NULL, ended_at = {now}, memo = coalesce(done.memo, job.memo),
     state = iif(wanted = done.revision OR state != 'pending', 'done', 'pending'),
@@ -102,11 +104,11 @@ UPDATE job SET
     priority = 0, backoff = '{}', note = NULL, cause = NULL, waived = NULL,
     history = json_insert({recent_history}, '$[#]', json_array({now}, runner, 'done', NULL))
 FROM (
-    SELECT key AS id, json_extract(value, '$[0]') AS revision, json_extract(value, '$[1]') AS memo,
+    SELECT :kind AS sort, key AS id, json_extract(value, '$[0]') AS revision, json_extract(value, '$[1]') AS memo,
            json_extract(value, '$[2]') AS unclear, json_extract(value, '$[3]') AS again
     FROM json_each(:jobs) LIMIT -1
 ) AS done
-WHERE job.kind = :kind AND job.key = done.id AND +job.token = :token
+WHERE job.kind = done.sort AND job.key = done.id AND +job.token = :token
 RETURNING key;
 
 -- name: still_wanted
@@ -122,17 +124,18 @@ UPDATE job SET
     due_at = iif({still_wanted} AND :parked, NULL, due_at),
     ended_at = iif({still_wanted} AND :event IS NOT NULL, {now}, ended_at),
     attempts = iif({still_wanted} AND NOT :counts, max(attempts - 1, 0), attempts),
-    backoff = iif({still_wanted} AND :event IS NOT NULL, json_set(backoff, '$.' || runner, {now} + :wait), backoff),
+    backoff = iif({still_wanted} AND :event IS NOT NULL,
+                  json_set(backoff, '$.' || runner, {now} + :wait), json_replace(backoff, '$.' || runner, {now})),
     note = iif({still_wanted}, coalesce(:note, note), note),
     cause = iif({still_wanted} AND :state != 'pending', :cause, cause),
     -- Waiting for the same reason as before is not news.
     history = iif(:event IS NULL OR (:state = 'pending' AND NOT :counts AND note IS :note), history,
                   json_insert({recent_history}, '$[#]', json_array({now}, runner, :event, :note)))
 FROM (
-    SELECT key AS id, json_extract(value, '$[0]') AS revision, json_extract(value, '$[1]') AS unclear
+    SELECT :kind AS sort, key AS id, json_extract(value, '$[0]') AS revision, json_extract(value, '$[1]') AS unclear
     FROM json_each(:jobs) LIMIT -1
 ) AS ended
-WHERE job.kind = :kind AND job.key = ended.id AND +job.token = :token
+WHERE job.kind = ended.sort AND job.key = ended.id AND +job.token = :token
 RETURNING key;
 
 -- name: ask_for_recheck
@@ -163,18 +166,27 @@ ON CONFLICT (kind, scope) DO UPDATE SET
 DELETE FROM gate WHERE kind = :kind AND scope = :scope;
 
 -- name: agenda
--- For each of :kinds (a name and its quiet period), the seconds until this runner can next claim, or NULL for never.
-SELECT kinds.key AS kind,
+-- :kinds maps names to quiet periods. For each that has work: the seconds until this runner can next claim, or NULL.
+SELECT open.kind,
     max(
         coalesce(
-            (SELECT {now} FROM job INDEXED BY job_due WHERE kind = kinds.key AND {open_to_runner}
-             AND max(due_at + kinds.value, {leases_and_backoff}) <= {now} ORDER BY priority DESC, due_at DESC LIMIT 1),
-            (SELECT min(max(due_at + kinds.value, {leases_and_backoff})) FROM job INDEXED BY job_due
-             WHERE kind = kinds.key AND {open_to_runner})
+            (SELECT {now} FROM job INDEXED BY job_due WHERE kind = open.kind AND {open_to_runner}
+             AND max(due_at + quiet, {leases_and_backoff}) <= {now} ORDER BY priority DESC, due_at DESC LIMIT 1),
+            (SELECT min(max(due_at + quiet, {leases_and_backoff})) FROM job INDEXED BY job_due
+             WHERE kind = open.kind AND {open_to_runner})
         ),
-        coalesce((SELECT max(until) FROM gate WHERE kind = kinds.key AND scope IN (:runner, '*rate', '*pause')), 0)
+        coalesce((SELECT max(until) FROM gate WHERE kind = open.kind AND scope IN (:runner, '*rate', '*pause')), 0)
     ) - {now} AS wait,
-    EXISTS (SELECT 1 FROM job INDEXED BY job_due WHERE kind = kinds.key AND due_at <= {now} AND state = 'pending')
+    EXISTS (SELECT 1 FROM job INDEXED BY job_due WHERE kind = open.kind AND due_at <= {now} AND state = 'pending')
         AS pending
-FROM json_each(:kinds) AS kinds
-WHERE EXISTS (SELECT 1 FROM job INDEXED BY job_due WHERE kind = kinds.key AND due_at IS NOT NULL);
+FROM (
+    -- Hops from one kind in the index to the next, so that an idle ledger costs a row and a backlog no more.
+    WITH RECURSIVE hop (kind) AS (
+        SELECT min(kind) FROM job INDEXED BY job_due WHERE due_at IS NOT NULL
+        UNION ALL
+        SELECT (SELECT min(kind) FROM job INDEXED BY job_due WHERE due_at IS NOT NULL AND kind > hop.kind)
+        FROM hop WHERE kind IS NOT NULL
+    )
+    SELECT kind, json_extract(:kinds, '$."' || kind || '"') AS quiet FROM hop
+) AS open
+WHERE quiet IS NOT NULL;

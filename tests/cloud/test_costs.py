@@ -1,0 +1,68 @@
+"""The exact costs of the common paths."""
+
+from tests.cloud.blog import config, draft
+from tests.rig.devto import DevTo
+
+HELLO = {"drafts/hello.md": draft("Hello")}
+
+
+def calls_until(blog, arrived):
+    calls = [call for call in blog.worker.calls if call["kind"] in ("d1", "send", "fetch")]
+    return 1 + next(number for number, call in enumerate(calls) if arrived(call))
+
+
+def test_a_post_is_on_the_site_after_ten_calls(blog):
+    blog.start().push(HELLO)
+    commit = next(number for number, call in enumerate(blog.github.calls) if call.matches("createCommitOnBranch"))
+    fetches = iter(range(10**6))
+    assert calls_until(blog, lambda call: call["kind"] == "fetch" and next(fetches) == commit) <= 10
+
+
+def test_a_post_is_on_dev_after_twelve_calls(blog):
+    with DevTo() as dev:
+        blog.start(
+            "drafts: drafts\nurl: https://example.com/{slug}/\ndestinations: {dev: {type: devto}}\n", **dev.env("dev")
+        )
+        blog.push(HELLO)
+        assert [post.title for post in dev.public()] == ["Hello"]
+        writes = [
+            call for call in blog.worker.calls if call.get("url", "").startswith(dev.url) and call["method"] != "GET"
+        ]
+        assert calls_until(blog, lambda call: call == writes[-1]) <= 12
+
+
+def test_an_idle_sweep_reads_a_few_rows_writes_one_and_calls_github_once(blog):
+    with DevTo() as dev:
+        blog.start(config(more="  dev: {type: devto, backfill: true}\n"), **dev.env("dev")).push(HELLO)
+        blog.worker.idle(within=5)
+        blog.worker.sql(
+            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000) "
+            "INSERT INTO job (kind, key, wanted, state, asked_at) SELECT 'site:blog', i, 'x', 'done', 0 FROM n"
+        )
+        blog.worker.cron()
+        blog.worker.clear_records()
+        assert blog.worker.cron() == "ok"
+    counts = blog.worker.counts()
+    assert counts["rows_read"] <= 25
+    assert (counts["rows_written"], counts["fetch"], counts["queue_operations"]) == (1, 1, 0)
+
+
+def test_an_edit_costs_the_same_whatever_the_size_of_the_archive(blog):
+    def cost_of_an_edit(text):
+        blog.worker.clear_records()
+        # Without the echo of Pressline's own commit, whose timing decides which invocation scans it.
+        blog.github.before("createCommitOnBranch", lambda _: blog.github.webhooks.drop_next())
+        blog.push({"drafts/0.md": draft("Post 0", text)})
+        counts = blog.worker.counts()
+        return counts["d1"], counts["fetch"], counts["rows_read"], counts["rows_written"]
+
+    blog.start(config(lease="20s"), {f"drafts/{n}.md": draft(f"Post {n}") for n in range(10)})
+    small = cost_of_an_edit("All about Post 0, again.")
+    blog.github.calls.clear()
+    blog.push({f"drafts/{n}.md": draft(f"Post {n}") for n in range(10, 510)})
+    assert len(blog.github.calls) <= 30
+    assert len(blog.our_commits()) <= 2 + 5
+    large = cost_of_an_edit("All about Post 0, once more.")
+    assert large[:2] == small[:2]
+    assert large[2] <= small[2] + 10
+    assert large[3] == small[3]
