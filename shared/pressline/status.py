@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from operator import attrgetter
 
+from pressline.host import ACTIONS
 from pressline.posts.post import HIDDEN, Standing, kind_of
 from pressline.posts.sql import status as sql
 from pressline.problems import suggest
@@ -178,8 +179,10 @@ def _explain(entry: Entry, job: Row, circumstances: Circumstances) -> bool:
             entry.state, then = "withdrawn" if job["was_up"] else "held", _NOT_SHOWN.get(job["standing"])
         case "dead" if entry.cause == "draft":
             then = "It goes out once its draft is mended."
+        case "dead" if job["due_at"] and not circumstances.embedded and ACTIONS not in job["backoff"]:
+            then = "The fallback still gets one try at it."
         case "dead":
-            then = "It stays so until it is retried, or its draft is edited."
+            then = "Only a retry or an edit starts it again."
         case "cancelled" if not entry.deleted:
             then = f"A retry, or an edit to its draft, {'withdraws' if entry.hidden else 'sends'} it after all."
     entry.why = entry.why or " ".join(filter(None, [entry.error, then])) or None

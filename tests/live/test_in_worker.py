@@ -5,7 +5,9 @@ import shutil
 
 import httpx
 import pytest
+from click.testing import CliRunner
 
+from pressline_cli.main import main
 from tests.live.blog import BEARER, HOSTILE, TOKEN, copies, draft
 from tests.live.test_access import guarded_requests
 from tests.rig.server import Reply
@@ -78,6 +80,19 @@ def test_a_person_logs_in_finds_a_dead_post_retries_it_and_sees_it_published(wor
     page.locator(".timeline li", has_text="hook done").get_by_text("the Worker").wait_for()
 
 
+@pytest.mark.usefixtures("client")
+def test_the_page_shows_a_new_post_without_being_touched(worker, github, page):
+    page.clock.install()
+    page.goto(f"{worker.url}/live#token={TOKEN}")
+    page.get_by_role("heading", name="Nothing is waiting").wait_for()
+    page.wait_for_load_state()
+    github.push({"drafts/hello.md": draft("Hello")})
+    worker.idle()
+    page.clock.fast_forward(20_000)
+    page.get_by_role("link", name="Hello").wait_for()
+    assert page.url == f"{worker.url}/live"
+
+
 def test_each_route_of_the_worker_refuses_a_request_without_the_token(worker, client):
     worker.clear_records()
     assert {client.request(method, path).status_code for method, path in guarded_requests()} == {401}
@@ -100,7 +115,9 @@ def test_an_action_whose_message_cannot_be_sent_is_left_to_the_sweep(worker, git
     assert (hook.titles, client.get("/healthz").text) == (["Hello"], "ok")
 
 
-@pytest.mark.parametrize("answer", [None, Reply(422), Reply(429, headers={"Retry-After": "3600"})], ids=str)
+@pytest.mark.parametrize(
+    "answer", [None, Reply(422), Reply(429, headers={"Retry-After": "3600"})], ids=["published", "dead", "pending"]
+)
 def test_no_route_but_a_search_reads_more_than_a_screenful_of_10_000_posts(worker, github, hook, client, answer):
     hook.answer = answer
     github.push({"drafts/hello.md": draft("Hello")})
@@ -116,7 +133,7 @@ def test_no_route_but_a_search_reads_more_than_a_screenful_of_10_000_posts(worke
         counts = worker.counts()
         assert counts["d1"] <= 3
         assert counts["rows_written"] == 0
-        print(address[:40], counts["rows_read"], worker.invocations[-1]["milliseconds"])
+        print(address, counts["rows_read"], "rows,", worker.invocations[-1]["milliseconds"], "ms")
         return counts["rows_read"]
 
     refresh = re.search('data-refresh="(.+?)"', client.get("/live?q=no. 9999.").text)[1].replace("&amp;", "&")

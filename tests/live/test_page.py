@@ -29,7 +29,7 @@ async def test_what_needs_attention_comes_first_with_the_reason_that_status_give
     page = await person.get("/live")
     assert titles(page) == ["Old and dead", "New", "Middle"]
     assert "1 job needs you" in text_of(page)
-    assert (await blog.entry("old.md")).why in text_of(page)
+    assert (await blog.entry("old.md")).why.replace("`", "") in text_of(page)
 
 
 async def test_the_page_charts_the_time_to_publish_and_says_when_a_runner_was_seen(blog, person):

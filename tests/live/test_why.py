@@ -12,7 +12,7 @@ DEPLOYED = {"folder": None}
 @pytest.mark.parametrize(
     ("answer", "ending"),
     [
-        (Reply(422), "It stays so until it is retried, or its draft is edited."),
+        (Reply(422), "Only a retry or an edit starts it again."),
         (Reply(429, headers={"Retry-After": "7200"}), "As hook asked, the next try is in 2 hours."),
         (Reply(401), "hook is tried again in"),
         (Reply(500), "The next try is in"),
@@ -25,6 +25,15 @@ async def test_a_setback_is_told_with_what_happens_next(blog, hook, answer, endi
     entry = await blog.entry("hello.md")
     assert entry.why.startswith(entry.error)
     assert ending in entry.why
+
+
+async def test_a_job_that_ran_out_of_attempts_says_whether_the_fallback_has_yet_to_try(blog, hook):
+    (blog.folder / "pressline.yaml").write_text(CONFIG + "supervisor: {max_attempts: 1}\n")
+    hook.answer = Reply(500)
+    await blog.publish("hello.md", "Hello")
+    assert (await blog.entry("hello.md", **DEPLOYED)).why.endswith("The fallback still gets one try at it.")
+    await blog.runner(name="actions").run(0)
+    assert (await blog.entry("hello.md", **DEPLOYED)).why.endswith("Only a retry or an edit starts it again.")
 
 
 async def test_a_scheduled_post_says_when_it_goes_out(blog):

@@ -3,7 +3,7 @@ import click
 
 @click.command()
 def command() -> None:
-    """Have the drafts scanned now, and what has changed published."""
+    """Look for changed drafts now, and publish them."""
     from pressline.live.actions import Order
     from pressline_cli.steer import steer
 

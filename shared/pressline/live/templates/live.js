@@ -1,7 +1,7 @@
 // The page works without this. It adds the refresh, and keeps your place when you press a button.
 const byId = (id) => document.getElementById(id);
 const main = byId("main");
-let timer, toastTimer, latest = 0, eagerUntil = 0;
+let timer, toastTimer, latest = 0, eagerUntil = 0, touched = Date.now();
 
 async function load(address, options) {
   const reply = await fetch(address, options);
@@ -39,7 +39,13 @@ async function refresh() {
     main.dataset.every = page.getElementById("main").dataset.every;
     for (const region of main.querySelectorAll("[data-live]")) replace(region, page.getElementById(region.id));
   }
-  timer = setTimeout(refresh, Date.now() < eagerUntil ? 1000 : main.dataset.every * 1000);
+  timer = setTimeout(refresh, secondsToWait() * 1000);
+}
+
+function secondsToWait() {
+  if (Date.now() < eagerUntil) return 1;
+  // A page left open on a desk must not use up the rows that D1 allows the runners for the day.
+  return Date.now() - touched > 5 * 60 * 1000 ? 60 : main.dataset.every;
 }
 
 function tell(ok, ...words) {
@@ -72,7 +78,10 @@ document.addEventListener("keydown", (event) => {
 });
 
 if ("refresh" in main.dataset) {
-  timer = setTimeout(refresh, main.dataset.every * 1000);
+  timer = setTimeout(refresh, secondsToWait() * 1000);
+  for (const sign of ["pointermove", "keydown", "visibilitychange"]) {
+    document.addEventListener(sign, () => (touched = Date.now()));
+  }
   document.addEventListener("visibilitychange", refresh);
 }
 
