@@ -115,6 +115,19 @@ def test_an_action_whose_message_cannot_be_sent_is_left_to_the_sweep(worker, git
     assert (hook.titles, client.get("/healthz").text) == (["Hello"], "ok")
 
 
+@pytest.mark.usefixtures("client")
+def test_a_command_steers_the_deployed_ledger_and_leaves_the_work_to_the_worker(worker, github, hook, tmp_path):
+    hook.answer = Reply(422)
+    github.push({"drafts/hello.md": draft("Hello")})
+    worker.idle()
+    hook.answer = None
+    env = github.env() | worker.cloudflare.env()
+    result = CliRunner().invoke(main, ["-C", str(tmp_path), "publish-now", "hello.md"], env=env)
+    assert (result.output, hook.titles) == ("Put 1 job first in line. The Worker starts within a minute.\n", [])
+    worker.cron()
+    assert hook.titles == ["Hello"]
+
+
 @pytest.mark.parametrize(
     "answer", [None, Reply(422), Reply(429, headers={"Retry-After": "3600"})], ids=["published", "dead", "pending"]
 )
