@@ -1,0 +1,16 @@
+-- Which post on a service is which draft's.
+
+-- name: linked
+SELECT key, json_extract(memo, '$.id') AS id FROM job WHERE kind = :kind AND json_extract(memo, '$.at') = :at;
+
+-- name: marked
+SELECT post FROM tie WHERE name = 'mark:' || :mark;
+
+-- name: link
+-- The token of a lapsed lease is dropped, which fences its runner out.
+UPDATE job SET
+    memo = :memo, state = 'pending', due_at = {now}, asked_at = {now}, attempts = 0, backoff = '{}',
+    token = NULL, lease_until = NULL, note = NULL, cause = NULL, waived = NULL, priority = 0,
+    history = json_insert({recent_history}, '$[#]', json_array({now}, :by, 'adopted', NULL))
+WHERE kind = :kind AND key = :key AND wanted != '' AND coalesce(lease_until, 0) <= {now}
+RETURNING key;

@@ -1,0 +1,89 @@
+"""Looks through an account's own posts for announcements that have been made already.
+
+A long feed takes more calls than one invocation, or a rate limit, allows. So a job's memo says where a search is to
+`resume`, and then up to when the feed is `clear` of its post.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from pressline.destinations import Errand, Task
+from pressline.destinations.article import home
+from pressline.destinations.entries import bare
+from pressline.destinations.feed import Feed, Note, words
+from pressline.posts.post import digest
+from pressline.posts.scanned import Scanned
+from pressline.supervisor import Later, Setback
+
+PROGRESS = ("resume", "clear")
+_MARGIN = 7 * 24 * 3600
+
+
+def fingerprint(link: str) -> str:
+    return digest(bare(link))
+
+
+async def search(errand: Errand, feed: Feed, tasks: Sequence[Task], found: dict[str, Note]) -> None:
+    """Adds to `found` by job, so that what it has found outlasts a setback."""
+    for resume in dict.fromkeys(tuple(task.job.memo["resume"]) for task in tasks if "resume" in task.job.memo):
+        group = [task for task in tasks if tuple(task.job.memo.get("resume", ())) == resume]
+        await _read(errand, feed, group, found, *resume)
+    await _read(errand, feed, [task for task in tasks if task.job.key not in found], found, errand.attempt.now, None)
+
+
+async def _read(
+    errand: Errand, feed: Feed, tasks: Sequence[Task], found: dict[str, Note], began: float, cursor: str | None
+) -> None:
+    attempt, deep = errand.attempt, cursor is not None
+    sought = {clue: task.job.key for task in tasks for clue in _clues_of(task, errand, feed)}
+    horizons = {task.job.key: _horizon(task, errand) for task in tasks}
+
+    def note_progress(**progress: object) -> None:
+        for job in (task.job for task in tasks if deep and task.job.key not in found):
+            job.memo = {key: value for key, value in job.memo.items() if key != "resume"} | progress
+            attempt.save(job, job.memo)
+
+    try:
+        while horizons:
+            notes, cursor = await feed.page(cursor)
+            for note in notes:
+                found |= {sought[clue]: note for clue in _clues_in(note) if clue in sought}
+            horizons = {key: horizon for key, horizon in horizons.items() if key not in found}
+            if not (cursor and horizons) or (notes and notes[-1].at < min(horizons.values())):
+                break
+            deep = True
+            if attempt.ledger.calls.left <= 0:
+                raise Later("The account has more posts than one invocation may read.", wait=0)
+    except Setback:
+        note_progress(resume=[began, cursor])
+        raise
+    note_progress(clear=began)
+
+
+def _horizon(task: Task, errand: Errand) -> float:
+    """The time before which the post cannot have been announced."""
+    memo, place = task.job.memo, task.post.place
+    if "clear" in memo:
+        return float(memo["clear"]) - 3600
+    # A new ledger knows nothing of the past, and a draft's date may have been moved since it was announced.
+    new_ledger = Scanned.from_rows(errand.attempt.context[0]).round <= 1
+    if new_ledger or not place or memo.keys() & {"archive", "id"}:
+        return 0
+    return min(datetime.fromisoformat(place["date"]).timestamp(), task.post.since or errand.attempt.now) - _MARGIN
+
+
+def _clues_of(task: Task, errand: Errand, feed: Feed) -> list[str]:
+    memo = task.job.memo
+    clues = [*map(feed.id_for, task.post.marks), memo.get("url"), *memo.get("links", ())]
+    if task.draft and (link := home(task.post, task.draft, errand.config)):
+        clues += [fingerprint(link), _moved(words(task.draft, link), link)]
+    return list(filter(None, clues))
+
+
+def _clues_in(note: Note) -> list[str]:
+    return [note.id, note.url, *([fingerprint(note.link), _moved(note.text, note.link)] if note.link else [])]
+
+
+def _moved(text: str, link: str) -> str:
+    """The same words about the same path: the site has moved to another host."""
+    return digest(text.partition("\n")[0].strip(), bare(link).partition("/")[2])

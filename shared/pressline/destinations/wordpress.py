@@ -1,0 +1,169 @@
+"""WordPress, through its REST API and an application password."""
+
+import html
+import re
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from datetime import UTC
+from posixpath import splitext
+from typing import Any
+from urllib.parse import parse_qs, unquote, urlsplit
+
+import httpx
+
+from pressline.config import DestinationConfig
+from pressline.destinations import Errand, Task, crosspost
+from pressline.destinations.api import Api, listed
+from pressline.destinations.article import Article, Hosted
+from pressline.destinations.blog import Library, Upload
+from pressline.destinations.entries import Entry, Marker, Sought, last_segment, linked
+from pressline.drafts.portable import to_html
+from pressline.host import Host
+from pressline.posts.post import digest
+from pressline.remote import Lease
+from pressline.supervisor import Down, Outcome, Setback
+
+_FIELDS = {"context": "edit", "_fields": "id,link,slug,status,title.raw,content.raw"}
+_SHORTCODE = re.compile(r"(?is)(<(script|style)\b.*?</\2>)|\[(?=/?[a-z])")
+
+
+async def publish(errand: Errand, tasks: Sequence[Task]) -> Mapping[str, Outcome]:
+    return await crosspost.publish(errand, tasks, connect(errand.host, errand.attempt, errand.settings))
+
+
+async def verify(host: Host, lease: Lease, settings: DestinationConfig) -> str:
+    site = connect(host, lease, settings)
+    return site.read(await site.call("GET", "users/me", {"context": "edit"}), lambda user: str(user["username"]))
+
+
+def connect(host: Host, lease: Lease, settings: DestinationConfig) -> "WordPress":
+    return WordPress(host, lease, settings)
+
+
+class WordPress(Api):
+    uploads_cover = True
+
+    def __init__(self, host: Host, lease: Lease, settings: DestinationConfig) -> None:
+        cure = "Check that {}_USER may publish, and that {}_TOKEN is one of that user's application passwords."
+        super().__init__(host, lease, settings, "WordPress", cure=cure)
+        user = host.env.need(f"{settings.env_prefix}_USER")
+        self.headers["authorization"] = "Basic " + b64encode(f"{user}:{self.token}".encode()).decode()
+        self.at = digest(self.base, user)
+        self.library: Library | None = self
+        self._tags: dict[str, int] = {}
+
+    async def call(self, method: str, route: str, query: Mapping[str, Any], **options: Any) -> httpx.Response:
+        # Unlike /wp-json/, this works whatever the permalinks are.
+        return await self.request(method, "/", params={"rest_route": f"/wp/v2/{route}", **query}, **options)
+
+    def setback(self, reply: httpx.Response) -> Setback:
+        # To someone who is not logged in, asking for hidden posts is an invalid parameter.
+        if reply.status_code == 400 and re.search("rest_forbidden_status|Status is forbidden", reply.text):
+            return Down(f"WordPress answered 400, as it does when the login fails. {self.cure}")
+        return super().setback(reply)
+
+    def fields(self, article: Article) -> dict[str, Any]:
+        return {
+            "title": html.escape(article.title, quote=False),
+            "content": article.markdown,
+            "excerpt": html.escape(article.description or "", quote=False),
+            "tags": [tag[:200] for tag in article.tags],
+            "featured_media": article.cover,
+        }
+
+    def is_unique(self, canonical: str | None) -> bool:
+        return False
+
+    async def look(self, sought: Sought) -> list[Entry]:
+        found = await self._posts({"include": sought.id}) if sought.id else []
+        if (known := linked(found, sought.marks, {"id": sought.id})) and known.public:
+            return found
+        for mark in sought.marks:
+            found += await self._posts({"search": Marker(mark).needle})
+        if sought.title is None or any(one.marker.mark in sought.marks and not one.trashed for one in found):
+            return found
+        found += await self._posts(
+            {"slug": ",".join(filter(None, (sought.slug, last_segment(sought.canonical or ""))))}
+        )
+        # A search also reads the posts' texts. It puts the matching titles first, so one page is enough.
+        words = " ".join(re.findall(r"\w+", sought.title)[:9]) or sought.title
+        return found + await self._posts({"search": words, "orderby": "relevance"}, pages=1)
+
+    async def look_at(self, url: str) -> list[Entry]:
+        ids = [id for id in parse_qs(urlsplit(url).query).get("p", []) if id.isdecimal()]
+        slug = last_segment(url).removesuffix(".html")
+        found = await self._posts({"slug": slug}) if slug else []
+        return found + (await self._posts({"include": (ids or [slug])[0]}) if ids or slug.isdecimal() else [])
+
+    async def create(self, article: Article, marker: Marker, *, public: bool) -> Entry:
+        fields = await self._whole(article, marker) | {"slug": article.slug}
+        if article.date:
+            fields["date_gmt"] = f"{article.date.astimezone(UTC):%Y-%m-%dT%H:%M:%S}"
+        return await self._write("posts", fields, public)
+
+    async def update(self, entry: Entry, article: Article, marker: Marker) -> Entry:
+        return await self._write(f"posts/{entry.id}", await self._whole(article, marker), public=True)
+
+    async def show(self, entry: Entry, *, public: bool) -> Entry:
+        return await self._write(f"posts/{entry.id}", {}, public)
+
+    def takes(self, media_type: str) -> bool:
+        return media_type not in ("", "image/svg+xml")
+
+    async def find_file(self, name: str) -> Hosted | None:
+        reply = await self.call("GET", "media", {"slug": splitext(name)[0], "_fields": "id,source_url"})
+        return self.read(reply, lambda files: next(map(_hosted, listed(files)), None))
+
+    async def upload(self, file: Upload) -> Hosted:
+        headers = {"content-type": file.media_type, "content-disposition": f'attachment; filename="{file.name}"'}
+        return self.read(await self.call("POST", "media", {}, headers=headers, content=file.data), _hosted)
+
+    async def _whole(self, article: Article, marker: Marker) -> dict[str, Any]:
+        fields = self.fields(article)
+        # WordPress runs a shortcode even in a code block, and adds line breaks to all that is not in a block.
+        text = _SHORTCODE.sub(lambda found: found[1] or "&#91;", to_html(article.markdown))
+        return fields | {
+            "content": f"<!-- wp:html -->\n{marker}\n{text}<!-- /wp:html -->",
+            "tags": [await self._tag(name) for name in fields["tags"]],
+            "featured_media": (article.cover and article.cover.id) or 0,
+        }
+
+    async def _tag(self, name: str) -> int:
+        if name not in self._tags:
+            # Asking for a tag that exists changes nothing, and the refusal gives its id.
+            reply = await self.call("POST", "tags", {}, json={"name": name}, allow=(400,), writes=False)
+            if not reply.is_success and "term_exists" not in reply.text:
+                raise self.setback(reply)
+            self._tags[name] = self.read(reply, lambda tag: int(tag.get("id") or tag["data"]["term_id"]))
+        return self._tags[name]
+
+    async def _write(self, route: str, fields: dict[str, Any], public: bool) -> Entry:
+        status = {"status": "publish" if public else "draft"}
+        return self.read(await self.call("POST", route, _FIELDS, json=fields | status), _entry)
+
+    async def _posts(self, query: dict[str, Any], pages: int = 1000) -> list[Entry]:
+        found: list[Entry] = []
+        for page in range(1, pages + 1):
+            paging = {"status": "any,trash", "per_page": 100, "page": page}
+            reply = await self.call("GET", "posts", _FIELDS | paging | query)
+            found += self.read(reply, lambda posts: list(map(_entry, listed(posts))))
+            total = reply.headers.get("x-wp-totalpages", "")
+            if not total.isdecimal() or page >= int(total):
+                break
+        return found
+
+
+def _entry(post: dict[str, Any]) -> Entry:
+    return Entry(
+        id=str(post["id"]),
+        url=post["link"],
+        title=html.unescape(post["title"]["raw"]),
+        slug=unquote(post["slug"]),
+        marker=Marker.find(post["content"]["raw"]),
+        public=post["status"] == "publish",
+        trashed=post["status"] == "trash",
+    )
+
+
+def _hosted(file: dict[str, Any]) -> Hosted:
+    return Hosted(file["source_url"], file["id"])
