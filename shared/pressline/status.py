@@ -169,6 +169,8 @@ def _explain(entry: Entry, job: Row, circumstances: Circumstances) -> bool:
             entry.why = obstacle and f"{obstacle} {then}"
         case "done" if not entry.hidden:
             entry.state, entry.why = "published", job["watch_note"]
+        case "done" if job["standing"] == Standing.SCHEDULED and entry.deleted:
+            entry.state, then = "cancelled", "Its draft was deleted before its date."
         case "done" if job["standing"] == Standing.SCHEDULED:
             at = job["wake_at"] or 0
             when = (
@@ -192,4 +194,4 @@ def _explain(entry: Entry, job: Row, circumstances: Circumstances) -> bool:
         entry.url = None
     if entry.state != "published":
         entry.live_at = None
-    return not (entry.deleted and entry.hidden and job["state"] == "done" and not job["was_up"])
+    return not (entry.deleted and entry.state == "held")

@@ -82,7 +82,7 @@ async def pause(runner: Runner, destination: str, seconds: float) -> None:
 
 
 async def resume(runner: Runner, destination: str) -> None:
-    await runner.ledger.rows(supervisor_sql.jobs.open_gate(kind=_kind(runner, destination), scope=supervisor_sql.PAUSE))
+    await runner.ledger.rows(controls.end_pause(kind=_kind(runner, destination)))
 
 
 def _cure(entry: Entry) -> str:

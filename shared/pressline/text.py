@@ -9,7 +9,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-
 
 def printable(text: str) -> str:
     """One line, in which neither a terminal nor the Actions runner can find a command."""
-    line = _UNPRINTABLE.sub(" ", text).replace("##[", "## [")
+    line = (text if text.isprintable() else _UNPRINTABLE.sub(" ", text)).replace("##[", "## [")
     return f"'{line}" if line.lstrip().startswith("::") else line
 
 

@@ -19,7 +19,8 @@ def draft(title, text=None, **front):
 def config(site="", more="", **timing):
     timing = {"lease": "2s", "fallback_after": "2s", "settle": "2s"} | timing
     supervisor = ", ".join(f"{key}: {value}" for key, value in timing.items() if value)
-    return f"drafts: drafts\nsupervisor: {{{supervisor}}}\ndestinations:\n  blog: {{type: site, folder: site, {site}}}\n{more}"
+    destinations = f"destinations:\n  blog: {{type: site, folder: site, {site}}}\n{more}"
+    return f"drafts: drafts\nsupervisor: {{{supervisor}}}\n{destinations}"
 
 
 def eventually(look, seconds=30):

@@ -5,7 +5,9 @@ SELECT * FROM (
     FROM job INDEXED BY job_due
     WHERE due_at IS NOT NULL AND state = 'pending'
       AND (cause = 'dlq' OR (due_at <= {now} - :late_after AND priority >= 0))
-      AND NOT EXISTS (SELECT 1 FROM gate WHERE gate.kind = job.kind AND scope = '*pause' AND until > {now})
+      AND NOT EXISTS (
+          SELECT 1 FROM gate WHERE gate.kind = job.kind AND scope = '*pause' AND until > {now} - :late_after
+      )
     UNION ALL
     SELECT iif(cause = 'draft', 'drafts', 'dead/' || kind), kind, key, note, ended_at
     FROM job INDEXED BY job_parked WHERE state = 'dead'

@@ -36,7 +36,8 @@ class Entry:
     @property
     def assets(self) -> dict[str, str]:
         """The same for its files, each with the path that it was copied from."""
-        return {**self.task.job.memo.get("assets", {}), **(self.page.assets if self.page else {})}
+        memo = self.task.job.memo
+        return {**memo.get("former", {}), **memo.get("assets", {}), **(self.page.assets if self.page else {})}
 
 
 class Step(NamedTuple):
@@ -107,7 +108,8 @@ def _step(one: Entry, view: View, markers: dict[str, Marker | None], ours: set[s
     post, page = one.task.post, one.page
     own = _own_markers(one, markers)
     changes = Changes(removals={*own, *(path for path in one.assets if path in ours and path in view.files)})
-    memo: Memo = {"paths": [], "assets": {}, "sha": None}
+    # No path is forgotten, since an older attempt's commit may land after this one has found nothing there.
+    memo: Memo = {"paths": one.pages, "assets": {}, "sha": None}
     if page:
         if page.path not in own and page.path in view.files:
             raise _occupied(page.path, markers[page.path])
@@ -122,13 +124,14 @@ def _step(one: Entry, view: View, markers: dict[str, Marker | None], ours: set[s
             if not there or path in ours:
                 memo["assets"][path] = source
         text = page.text.replace(_blank(one.task), str(_marker(one, memo["assets"].values()))).encode()
-        memo |= {"paths": [page.path], "sha": blob_sha(text), "url": post.url}
+        memo |= {"sha": blob_sha(text), "url": post.url}
         if claimed.setdefault(page.path, memo["sha"]) != memo["sha"]:
             raise Failed(f"Another post is going to {page.path}. Give this one another file name or slug.")
         claimed |= {path: post.files[source].sha for path, source in page.assets.items()}
         if page.path not in own or view.files[page.path].sha != memo["sha"]:
             changes.texts[page.path] = text
         changes.removals -= {page.path, *page.assets}
+    memo["former"] = {path: source for path, source in one.assets.items() if path not in memo["assets"]}
     before = one.task.job.memo
     copying = before.get("copying", {}) | {path: file.sha for path, file in changes.copies.items()}
     assets = before.get("assets", {}) | memo["assets"]

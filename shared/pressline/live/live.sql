@@ -49,7 +49,7 @@ WHERE job.took IS NOT NULL AND job.wanted != 'hidden';
 -- Late means what it means to the alerts: not the backfill, and not what is paused.
 SELECT EXISTS (SELECT 1 FROM mark WHERE name = 'seen:' || :runner AND at >= {now} - :silent_after) AND NOT EXISTS (
     SELECT 1 FROM json_each(:kinds) AS kinds
-    WHERE NOT EXISTS (SELECT 1 FROM gate WHERE kind = kinds.value AND scope = '*pause' AND until > {now})
+    WHERE NOT EXISTS (SELECT 1 FROM gate WHERE kind = kinds.value AND scope = '*pause' AND until > {now} - :late_after)
       AND EXISTS (
         SELECT 1 FROM job INDEXED BY job_due
         WHERE kind = kinds.value AND priority IN (0, 1) AND due_at <= {now} - :late_after AND state = 'pending'

@@ -90,6 +90,9 @@ def gate_after(gate: Gate, setbacks: dict[str, Setback], succeeded: bool) -> Gat
 
 
 def share(jobs: list[Job]) -> list[Job]:
-    """The part of a batch to work on. It halves as failures mount, to part a job that spoils a batch from the rest."""
-    ordered = sorted(jobs, key=lambda job: max(job.attempts, 2))
-    return [job for place, job in enumerate(ordered) if not place or place < len(jobs) >> max(0, job.attempts - 2)]
+    """The part of a batch to work on.
+
+    Jobs that keep failing go apart from the rest, in groups that halve, until one that spoils a batch is alone.
+    """
+    suspects = sorted((job for job in jobs if job.attempts > 2), key=lambda job: job.attempts)
+    return suspects[: max(1, len(suspects) >> (suspects[0].attempts - 2))] if suspects else jobs

@@ -24,6 +24,9 @@ RETURNING kind, key;
 -- name: hurry_probe
 UPDATE gate SET until = min(until, {now}) WHERE kind = :kind AND scope NOT IN ('*rate', '*pause');
 
+-- name: end_pause
+UPDATE gate SET until = min(until, {now}) WHERE kind = :kind AND scope = '*pause';
+
 -- name: move_to_front
 UPDATE job SET priority = 1 WHERE {chosen} AND state = 'pending' RETURNING kind, key;
 

@@ -66,7 +66,9 @@ WHERE kind = :kind AND key IN (
 );
 
 -- name: claimed
-SELECT key, wanted, attempts, due_at, asked_at, waived, memo, {now} AS now,
+-- A pause is not charged to the budget.
+SELECT key, wanted, attempts, due_at, waived, memo, {now} AS now,
+       max(asked_at, coalesce((SELECT until FROM gate WHERE kind = :kind AND scope = '*pause'), 0)) AS asked_at,
        unsure_until IS NOT NULL AS unsure, json_extract(backoff, '$.' || :runner) IS NOT NULL AS tried
 FROM job WHERE token = :token;
 

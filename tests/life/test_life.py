@@ -1,0 +1,220 @@
+"""What the author does to a draft, and what readers of the site then see."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.cloud.blog import draft
+from tests.life.blog import HUGO, PLAIN, essay
+
+PAGE = "hello/index.md"
+
+
+def hello(extra="", title="Hello", **front):
+    return draft(title, essay("hello", extra), **front)
+
+
+def stamp(seconds):
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
+def test_an_edit_updates_the_post_and_an_undated_one_keeps_its_first_date(blog):
+    blog.run({"drafts/hello.md": hello()})
+    date = next(line for line in blog.site()[PAGE].splitlines() if line.startswith("date:"))
+    blog.clock.ahead += 30 * 86400
+    blog.run({"drafts/hello.md": hello(" More.")})
+    assert "More." in blog.site()[PAGE]
+    assert date in blog.site()[PAGE]
+    assert (blog.root / "drafts/hello.md").read_text() == hello(" More.")
+
+
+def test_a_run_with_no_change_does_no_job(blog):
+    blog.run({"drafts/hello.md": hello(" ![](a.png) ![](missing.png) [x](x.md)"), "drafts/a.png": "A"})
+    assert blog.run().events == {("scan", "done"): 1}
+
+
+@pytest.mark.parametrize("config", [HUGO, PLAIN])
+@pytest.mark.parametrize("scans_between", [False, True])
+def test_a_draft_renamed_moved_and_edited_keeps_its_post_and_its_address(blog, config, scans_between):
+    blog.run({"pressline.yaml": config, "drafts/hello.md": hello()})
+    pages, url = list(blog.site()), blog.status()["hello.md"].url
+    if scans_between:
+        blog.run({"drafts/hello.md": None})
+    moved = {"drafts/2027/greetings.md": hello(" More.", title="Hello" if scans_between else "Greetings")}
+    blog.run(moved if scans_between else moved | {"drafts/hello.md": None})
+    assert (list(blog.site()), "More." in blog.site()[pages[0]]) == (pages, True)
+    assert {path: entry.url for path, entry in blog.status().items()} == {"2027/greetings.md": url}
+
+
+def test_a_draft_renamed_before_it_went_out_takes_its_new_name(blog):
+    blog.run({"drafts/untitled.md": hello(draft="true")})
+    blog.run({"drafts/untitled.md": None, "drafts/hello.md": hello()})
+    assert list(blog.site()) == [PAGE]
+
+
+def test_two_drafts_that_swap_names_keep_their_posts(blog):
+    one, two = draft("One", essay("one")), draft("Two", essay("two"))
+    blog.run({"drafts/a.md": one, "drafts/b.md": two})
+    blog.run({"drafts/a.md": two, "drafts/b.md": one})
+    assert ["one0" in blog.site()["a/index.md"], "two0" in blog.site()["b/index.md"]] == [True, True]
+
+
+def test_a_pressline_id_carries_a_post_through_a_rename_and_a_whole_rewrite(blog):
+    blog.run({"drafts/hello.md": hello()})
+    blog.run({"drafts/hello.md": hello(pressline_id="greeting")})
+    blog.run({"drafts/hello.md": None, "drafts/new.md": draft("New", essay("new"), pressline_id="greeting")})
+    assert (list(blog.site()), "new0" in blog.site()[PAGE]) == ([PAGE], True)
+
+
+def test_a_copy_with_the_same_pressline_id_waits_and_takes_over_when_the_original_goes(blog):
+    blog.run({"drafts/hello.md": hello(pressline_id="greeting")})
+    blog.run({"drafts/copy.md": hello(" More.", pressline_id="greeting")})
+    assert "same pressline_id" in blog.status()["copy.md"].error
+    blog.run({"drafts/hello.md": None})
+    assert (list(blog.site()), "More." in blog.site()[PAGE]) == ([PAGE], True)
+    assert blog.states() == {"copy.md": "published"}
+
+
+def test_where_a_rename_is_ambiguous_the_drafts_are_held_until_the_author_says(blog):
+    blog.run({"drafts/hello.md": hello()})
+    id = blog.status()["hello.md"].id
+    blog.run({"drafts/hello.md": None, "drafts/x.md": hello(" X"), "drafts/y.md": hello(" Y")})
+    assert (blog.states()["x.md"], blog.states()["y.md"], list(blog.site())) == ("held", "held", [PAGE])
+    assert f"`pressline_id: {id}` if it is drafts/hello.md" in blog.status()["x.md"].error
+    blog.run({"drafts/x.md": hello(" X", pressline_id=id), "drafts/y.md": hello(" Y", pressline_id="other")})
+    assert list(blog.site()) == [PAGE, "y/index.md"]
+    assert blog.states() == {"x.md": "published", "y.md": "published"}
+
+
+def test_the_next_post_of_a_series_is_not_taken_for_one_deleted_long_ago(blog):
+    blog.run({"drafts/week-1.md": draft("Week 1", essay("template", " one"))})
+    blog.run({"drafts/week-1.md": None})
+    blog.run({"drafts/week-2.md": draft("Week 2", essay("template", " two"))})
+    assert list(blog.site()) == ["week-1/index.md", "week-2/index.md"]
+
+
+def test_a_new_slug_moves_the_post_and_leaves_no_copy(blog):
+    blog.run({"drafts/hello.md": hello(" ![](a.png)"), "drafts/a.png": "A"})
+    blog.run({"drafts/hello.md": hello(" ![](a.png)", slug="hi")})
+    assert list(blog.site()) == ["hi/a.png", "hi/index.md"]
+
+
+@pytest.mark.parametrize("flag", [{"draft": "true"}, {"published": "false"}, {"destinations": "[]"}])
+def test_a_withdrawn_post_goes_with_its_images_and_comes_back_the_same(blog, flag):
+    blog.run({"drafts/hello.md": hello(" ![](a.png)"), "drafts/a.png": "A"})
+    before = blog.site()
+    blog.run({"drafts/hello.md": hello(" ![](a.png)", **flag)})
+    assert (blog.site(), blog.states()) == ({}, {"hello.md": "withdrawn"})
+    blog.clock.ahead += 86400
+    blog.run({"drafts/hello.md": hello(" ![](a.png)")})
+    assert blog.site() == before
+
+
+def test_a_deleted_draft_leaves_its_post_up_and_cancels_what_had_not_gone_out(blog):
+    later = draft("Later", date=stamp(blog.clock.now() + 100))
+    blog.run({"drafts/hello.md": hello(), "drafts/later.md": later, "drafts/broken.md": "---\n"})
+    blog.run({"drafts/hello.md": None, "drafts/later.md": None, "drafts/broken.md": None})
+    blog.clock.ahead += 200
+    blog.run()
+    assert list(blog.site()) == [PAGE]
+    assert blog.states() == {"broken.md": "cancelled", "hello.md": "published", "later.md": "cancelled"}
+
+
+def test_a_post_goes_out_at_its_date_and_comes_down_at_its_expiry(blog):
+    now = blog.clock.now()
+    report = blog.run(
+        {"drafts/hello.md": hello(publishDate=stamp(now + 3600), expiryDate=stamp(now + 7200))}, wait=10**5
+    )
+    assert (blog.states(), report.agenda["scan"].wait) == ({"hello.md": "scheduled"}, pytest.approx(3600, abs=30))
+    for state, pages in (("published", [PAGE]), ("withdrawn", [])):
+        blog.clock.ahead += 3600
+        blog.run()
+        assert (blog.states(), list(blog.site())) == ({"hello.md": state}, pages)
+
+
+def test_a_section_that_cascades_the_draft_flag_withdraws_what_is_in_it(blog):
+    blog.run({"drafts/wip/hello.md": hello(), "drafts/other.md": draft("Other")})
+    blog.run({"drafts/wip/_index.md": "---\ncascade:\n  draft: true\n---\n"})
+    assert list(blog.site()) == ["other/index.md"]
+    blog.run({"drafts/wip/_index.md": None})
+    assert list(blog.site()) == [PAGE, "other/index.md"]
+
+
+def test_a_draft_that_breaks_leaves_its_post_as_it_was_and_holds_up_no_other(blog):
+    blog.run({"drafts/hello.md": hello()})
+    before = blog.site()[PAGE]
+    blog.run({"drafts/hello.md": hello(" More.", draft="maybe"), "drafts/other.md": draft("Other")})
+    assert (blog.site()[PAGE], blog.states()) == (before, {"hello.md": "dead", "other.md": "published"})
+    blog.run({"drafts/hello.md": hello(" More.")})
+    assert "More." in blog.site()[PAGE]
+
+
+def test_nothing_new_goes_out_while_the_config_is_broken(blog):
+    blog.run({"drafts/hello.md": hello()})
+    blog.run({"pressline.yaml": HUGO + "timezon: UTC\n", "drafts/other.md": draft("Other")})
+    assert list(blog.site()) == [PAGE]
+    blog.run({"pressline.yaml": HUGO})
+    assert list(blog.site()) == [PAGE, "other/index.md"]
+
+
+def test_a_new_folder_in_the_config_moves_the_posts(blog):
+    blog.run({"drafts/hello.md": hello()})
+    blog.run({"pressline.yaml": HUGO.replace("folder: site", "folder: site/new")})
+    assert list(blog.site()) == [f"new/{PAGE}"]
+
+
+def test_seventeen_translations_with_one_slug_are_seventeen_posts(blog):
+    languages = "ar bn de es fa fr hi id it ja ko pl pt ru uk vi zh".split()  # noqa: SIM905
+    blog.run({f"drafts/hello.{lang}.md": hello() for lang in languages})
+    assert len(blog.site()) == len({entry.url for entry in blog.status().values()}) == 17
+
+
+def test_the_second_draft_at_one_address_waits_until_the_first_gives_it_up(blog):
+    blog.run({"drafts/hello.md": hello()})
+    blog.run({"drafts/other.md": draft("Other", essay("other"), slug="hello")})
+    assert "that of the post from drafts/hello.md" in blog.status()["other.md"].error
+    blog.run({"drafts/hello.md": hello(slug="hi")}, wait=60)
+    assert ["other0" in blog.site()[PAGE], "hello0" in blog.site()["hi/index.md"]] == [True, True]
+
+
+@pytest.mark.parametrize("config", [HUGO, PLAIN])
+def test_with_the_ledger_deleted_the_next_run_changes_nothing_on_the_site(blog, config):
+    files = {
+        "drafts/hello.md": hello(" ![](a.png) [old](old.md)"),
+        "drafts/a.png": "A",
+        "drafts/old.md": draft("Old", essay("old"), date="2020-01-01"),
+        "drafts/gone.md": draft("Gone", essay("gone")),
+        "drafts/hello.vi.md": draft("Xin chào", essay("chào", " ![](a.png)")),
+        "drafts/private.md": draft("Private", draft="true"),
+    }
+    blog.run({"pressline.yaml": config} | files)
+    blog.run({"drafts/hello.md": None, "drafts/Đổi -- tên.md": files["drafts/hello.md"], "drafts/gone.md": None})
+
+    def snapshot():
+        return blog.site(), [path.stat().st_mtime_ns for path in sorted((blog.root / "site").rglob("*"))]
+
+    before = snapshot()
+    blog.lose_ledger()
+    blog.clock.ahead += 9 * 86400
+    blog.run()
+    assert snapshot() == before
+    blog.run({"drafts/a.png": "B"})
+    assert {text for path, text in blog.site().items() if path.endswith(".png")} == {"B"}
+
+
+def test_a_draft_withdrawn_or_renamed_while_the_ledger_was_lost_is_still_found(blog):
+    blog.run({"drafts/hello.md": hello(), "drafts/other.md": draft("Other", essay("other"))})
+    blog.lose_ledger()
+    blog.run(
+        {"drafts/hello.md": None, "drafts/hi.md": hello(" More."), "drafts/other.md": draft("Other", draft="true")}
+    )
+    assert (list(blog.site()), "More." in blog.site()[PAGE]) == ([PAGE], True)
+
+
+def test_retry_brings_back_a_page_that_was_removed_by_hand(blog):
+    blog.run({"drafts/hello.md": hello()})
+    blog.run({f"site/{PAGE}": None})
+    assert blog.site() == {}
+    blog.retry("hello")
+    blog.run()
+    assert list(blog.site()) == [PAGE]
