@@ -29,8 +29,8 @@ TYPES = {
     "devto": Type(("TOKEN",), batch=100),
     "wordpress": Type(("URL", "USER", "TOKEN"), batch=10),
     "ghost": Type(("URL", "TOKEN"), batch=10),
-    "bluesky": Type(("USER", "TOKEN"), batch=25),
-    "mastodon": Type(("URL", "TOKEN"), batch=25),
+    "bluesky": Type(("USER", "TOKEN"), batch=100),
+    "mastodon": Type(("URL", "TOKEN"), batch=100),
     "webhook": Type(("URL", "TOKEN"), batch=10),
 }
 

@@ -16,20 +16,23 @@ async def publish(errand: Errand, tasks: Sequence[Task], feed: Feed) -> Mapping[
     attempt = errand.attempt
     outcomes: dict[str, Outcome] = {}
     ready: dict[str, tuple[Task, Draft, str]] = {}
-    silent: Setback | None = None
+    stop = False
     for task in tasks:
         attempt.in_hand = (job := task.job,)
         if task.draft is None:
             outcomes[job.key] = Done({key: job.memo[key] for key in job.memo if key not in timeline.PROGRESS})
         elif "id" in job.memo and job.waived not in ("done", "gone"):
             outcomes[job.key] = Done()
-        # Calls are kept back for the posts that are ready, and a site that is down costs one timeout.
-        elif not silent and (not ready or attempt.ledger.calls.left > 3 * len(ready)):
+        elif not stop:
+            started = attempt.now
             try:
                 ready[job.key] = task, task.draft, await _live_link(errand, task, task.draft)
             except Setback as setback:
                 outcomes[job.key] = setback
-                silent = setback if "does not answer" in setback.reason else None
+            # A site that hangs costs one timeout, and not one for each post.
+            stop = attempt.now - started > attempt.policy.lease / 4
+            # Each post that is to go out takes two more calls.
+            stop |= attempt.ledger.calls.left <= 2 * sum("archive" not in one.job.memo for one, _, _ in ready.values())
     return outcomes | (await _announce(errand, feed, ready) if ready else {})
 
 
@@ -56,7 +59,7 @@ async def _announce(errand: Errand, feed: Feed, ready: dict[str, tuple[Task, Dra
         return _done(await _post(errand, feed, *ready[job.key]))
 
     attempt.in_hand = ()
-    if any("archive" in task.job.memo for task, _, _ in ready.values()):
+    if len(ready) == attempt.policy.batch or any(task.job.waived == "backfill" for task, _, _ in ready.values()):
         attempt.pace(feed.backfill_gap)
     try:
         await timeline.search(errand, feed, [task for task, _, _ in ready.values()], found)

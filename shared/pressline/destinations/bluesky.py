@@ -85,7 +85,7 @@ class Bluesky(Api):
             "$type": _POSTS,
             "text": text,
             "createdAt": datetime.fromtimestamp(self.lease.now, UTC).isoformat(timespec="milliseconds")[:-6] + "Z",
-            "langs": [draft.lang],
+            "langs": [draft.lang.replace("_", "-")],
             "facets": [*_facets(opening), _facet(text, (len(text) - len(shown), len(text)), "link", uri=link)],
             "embed": {"$type": "app.bsky.embed.external", "external": card},
         }

@@ -22,7 +22,9 @@ _PAGE = 500
 _READS_A_SECOND = 3
 # Seconds apart, to keep to 30 reads a minute, 1 write a second and 9 new articles in 30 seconds.
 _READ_GAP, _WRITE_GAP, _CREATE_GAP = 2.1, 1.05, 3.5
-_CODE_OR_LIQUID = re.compile(r"(~~~|```|``|`)(?s:.+?)\1|<!--(?s:.*?)-->|(?P<liquid>\{[{%].*?(?:[}%]\}|(?=`)|$))", re.M)
+# DEV decodes entities before Liquid runs, so an escaped brace is still a brace.
+_LIQUID = r"(?:\{|&#123;)(?:[{%]|&#123;).*?(?:[}%]\}|(?=`)|$)"
+_CODE_OR_LIQUID = re.compile(rf"(~~~|```|``|`)(?s:.+?)\1|<!--(?s:.*?)-->|(?P<liquid>{_LIQUID})", re.MULTILINE)
 _PUBLISHED = re.compile(r"\A(\s*---\s*\n(?:(?!---).*\n)*?published:).*")
 
 

@@ -65,7 +65,8 @@ class Mastodon(Api):
             opening = re.sub(r"(?<![\w/])@(?=\w)", "@\u200b", opening)
         room = limit - len("\n\n") - (per_link if _LINKED.match(link) else len(link))
         room -= sum(max(0, per_link - len(other)) for other in LINK.findall(opening))
-        status = {"status": f"{cut(opening, room)}\n\n{link}", "visibility": "public", "language": draft.lang[:2]}
+        language = re.split("[-_]", draft.lang)[0]
+        status = {"status": f"{cut(opening, room)}\n\n{link}", "visibility": "public", "language": language}
         key = {"idempotency-key": digest("pressline", announcement.mark, announcement.turn, length=32)}
         reply = await self.request("POST", "/api/v1/statuses", json=status, headers=key, allow=(404,))
         if reply.status_code == 404:

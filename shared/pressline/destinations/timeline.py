@@ -38,10 +38,12 @@ async def _read(
     sought = {clue: task.job.key for task in tasks for clue in _clues_of(task, errand, feed)}
     horizons = {task.job.key: _horizon(task, errand) for task in tasks}
 
-    def note_progress(**progress: object) -> None:
-        for job in (task.job for task in tasks if deep and task.job.key not in found):
-            job.memo = {key: value for key, value in job.memo.items() if key != "resume"} | progress
-            attempt.save(job, job.memo)
+    async def note_progress(**progress: object) -> None:
+        jobs = [task.job for task in tasks if task.job.key not in found]
+        if deep and jobs:
+            for job in jobs:
+                job.memo = {key: value for key, value in job.memo.items() if key != "resume"} | progress
+            await attempt.renew({job.key: job.memo for job in jobs})
 
     try:
         while horizons:
@@ -55,9 +57,9 @@ async def _read(
             if attempt.ledger.calls.left <= 0:
                 raise Later("The account has more posts than one invocation may read.", wait=0)
     except Setback:
-        note_progress(resume=[began, cursor])
+        await note_progress(resume=[began, cursor])
         raise
-    note_progress(clear=began)
+    await note_progress(clear=began)
 
 
 def _horizon(task: Task, errand: Errand) -> float:

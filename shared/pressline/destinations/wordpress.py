@@ -3,8 +3,9 @@
 import html
 import re
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC
+from itertools import count
 from posixpath import splitext
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -85,9 +86,10 @@ class WordPress(Api):
         found += await self._posts(
             {"slug": ",".join(filter(None, (sought.slug, last_segment(sought.canonical or ""))))}
         )
-        # A search also reads the posts' texts. It puts the matching titles first, so one page is enough.
-        words = " ".join(re.findall(r"\w+", sought.title)[:9]) or sought.title
-        return found + await self._posts({"search": words, "orderby": "relevance"}, pages=1)
+        # A search also reads the posts' texts. It puts the matching titles first, so it is left where those end.
+        phrase = _searchable(sought.title)
+        query = {"search": f'"{phrase}"' if " " in phrase else phrase, "orderby": "relevance"}
+        return found + await self._posts(query, lambda last: phrase.lower() in last.title.lower())
 
     async def look_at(self, url: str) -> list[Entry]:
         ids = [id for id in parse_qs(urlsplit(url).query).get("p", []) if id.isdecimal()]
@@ -141,16 +143,21 @@ class WordPress(Api):
         status = {"status": "publish" if public else "draft"}
         return self.read(await self.call("POST", route, _FIELDS, json=fields | status), _entry)
 
-    async def _posts(self, query: dict[str, Any], pages: int = 1000) -> list[Entry]:
+    async def _posts(self, query: dict[str, Any], go_on: Callable[[Entry], bool] = lambda last: True) -> list[Entry]:
         found: list[Entry] = []
-        for page in range(1, pages + 1):
+        for page in count(1):
             paging = {"status": "any,trash", "per_page": 100, "page": page}
             reply = await self.call("GET", "posts", _FIELDS | paging | query)
             found += self.read(reply, lambda posts: list(map(_entry, listed(posts))))
             total = reply.headers.get("x-wp-totalpages", "")
-            if not total.isdecimal() or page >= int(total):
+            if not total.isdecimal() or page >= int(total) or (found and not go_on(found[-1])):
                 break
         return found
+
+
+def _searchable(title: str) -> str:
+    """The longest part that is stored as it is written. Word by word, a search would drop the short and common ones."""
+    return max((part.strip(" -") for part in re.split(r"[&<>\"'\\]|\s\s", title)), key=len) or title
 
 
 def _entry(post: dict[str, Any]) -> Entry:
