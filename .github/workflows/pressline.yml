@@ -52,6 +52,7 @@ jobs:
       - name: Install Pressline
         env:
           PRESSLINE_SOURCE: ${{ vars.PRESSLINE_SOURCE }}
+          PRESSLINE_VERSIONS: ${{ vars.PRESSLINE_VERSIONS }}
         # Pressline is on no package index: a bare name would install a stranger's package beside the secrets.
         run: |
           pinned='^(pressline *@ *)?git\+[^ ]+@[0-9a-f]{40}$|^[^ ]+\.whl$'
@@ -60,7 +61,12 @@ jobs:
             exit 2
           fi
           python3 -m venv "$RUNNER_TEMP/pressline"
-          "$RUNNER_TEMP/pressline/bin/pip" install --quiet --disable-pip-version-check --no-compile -- "$PRESSLINE_SOURCE"
+          tr ' ' '\n' <<< "$PRESSLINE_VERSIONS" > "$RUNNER_TEMP/versions.txt"
+          options=(--quiet --disable-pip-version-check --no-compile --constraint "$RUNNER_TEMP/versions.txt")
+          if ! "$RUNNER_TEMP/pressline/bin/pip" install "${options[@]}" -- "$PRESSLINE_SOURCE"; then
+            echo "::error::Pressline could not be installed. If PRESSLINE_SOURCE names a wheel, commit and push that file."
+            exit 1
+          fi
 
       - name: Sweep
         env:

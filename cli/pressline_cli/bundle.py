@@ -6,7 +6,7 @@ it, and nothing is downloaded.
 
 import argparse
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import metadata, util
 from pathlib import Path, PurePath
 
@@ -41,7 +41,7 @@ class BundleError(Exception):
 
 def bundle(folder: Path) -> None:
     """Replace the folder's `python_modules/`, and add `wrangler.toml` and `worker/entry.py` where they are missing."""
-    files = dict(_own_files())
+    files = dict(own_files(_PACKAGES))
     for distribution in dependencies():
         files.update(_installed_files(distribution))
 
@@ -54,8 +54,8 @@ def bundle(folder: Path) -> None:
             _copy(TEMPLATES / template, folder / name)
 
 
-def dependencies() -> list[metadata.Distribution]:
-    """The installed distributions that Pressline needs on the Worker's platform, directly or through another."""
+def dependencies(platform: Mapping[str, str] = _WORKER_PLATFORM) -> list[metadata.Distribution]:
+    """The installed distributions that Pressline needs, directly or through another. `{}` is this platform."""
     found: dict[str, metadata.Distribution] = {}
     seen: set[tuple[str, str]] = set()
     wanted = [("pressline", "")]
@@ -67,16 +67,16 @@ def dependencies() -> list[metadata.Distribution]:
         try:
             found[name] = metadata.distribution(name)
         except metadata.PackageNotFoundError:
-            raise BundleError(f"The Worker needs {name}, which is not installed. Install Pressline again.") from None
+            raise BundleError(f"Pressline needs {name}, which is not installed. Install Pressline again.") from None
         for requirement in map(Requirement, found[name].requires or ()):
-            if not requirement.marker or requirement.marker.evaluate({**_WORKER_PLATFORM, "extra": extra}):
+            if not requirement.marker or requirement.marker.evaluate({**platform, "extra": extra}):
                 wanted += [(canonicalize_name(requirement.name), each) for each in ("", *requirement.extras)]
     return [found[name] for name in sorted(found) if name != "pressline"]
 
 
-def _own_files() -> Iterator[tuple[PurePath, Path]]:
+def own_files(packages: Iterable[str]) -> Iterator[tuple[PurePath, Path]]:
     # An editable install lists none of its files in its metadata.
-    for package in _PACKAGES:
+    for package in packages:
         spec = util.find_spec(package)
         if spec is None or spec.origin is None:
             raise BundleError(f"The package {package} is missing. Install Pressline again.")

@@ -1,0 +1,1 @@
+"""The checks of `pressline doctor`, one file for each part of the chain."""

@@ -1,0 +1,89 @@
+"""Checks of where posts go: each runner's secrets, each login, and a few addresses."""
+
+import httpx
+
+from pressline import destinations
+from pressline.host import ACTIONS, WORKER
+from pressline.posts.post import Post, kind_of
+from pressline.remote import USER_AGENT, NoLease
+from pressline.supervisor import Setback
+from pressline.supervisor.database import Statement
+from pressline.waiting import RUNNERS, span
+from pressline_cli.doctor.finding import Findings, fail, note, ok
+from pressline_cli.doctor.ledger import standing
+from pressline_cli.setup.blog import Blog
+from pressline_cli.setup.service import reason
+from pressline_cli.setup.settings import needed_by
+
+_NEWEST_POSTS = Statement(
+    "SELECT * FROM post WHERE deleted IS NULL AND json_extract(facts, '$.up') "
+    "AND json_extract(facts, '$.place.url') != '' "
+    "ORDER BY json_extract(facts, '$.place.date') DESC, path LIMIT 3"
+)
+
+
+async def secrets(blog: Blog) -> Findings:
+    held = {"The Worker": set(blog.bindings or ()), "Actions": await blog.admin.secret_names()}
+    for destination in blog.config.destinations.values():
+        needed = needed_by(destination)
+        lacks = {runner: [name for name in needed if name not in names] for runner, names in held.items()}
+        for runner, names in lacks.items():
+            if names:
+                cure = "Set that here, and run `pressline deploy`."
+                yield fail(f"{runner} lacks {', '.join(names)}, for {destination.name}.", cure)
+        if needed and not any(lacks.values()):
+            yield ok(f"Both runners have {', '.join(needed)}. Only the names can be read back.")
+
+
+async def experience(blog: Blog) -> Findings:
+    """What each runner met when it last used its own values, which is all that can be known of them."""
+    now = (await standing(blog)).circumstances
+    cure = "Set the right values here, and run `pressline deploy`."
+    for destination in blog.config.destinations.values():
+        kind = kind_of(destination)
+        for runner in (WORKER, ACTIONS):
+            who = RUNNERS[runner].removeprefix("the ")
+            if (seen := now.seen.get(runner)) and kind in seen.lacks:
+                when = f"{span(now.now - seen.at)} ago"
+                yield fail(
+                    f"At its last sweep, {when}, the {who} left out {destination.name}: {seen.lacks[kind]}", cure
+                )
+            elif (gate := now.gates.get((kind, runner))) and gate.note:
+                yield fail(f"The {who} cannot get through to {destination.name}: {reason(gate.note)}", cure)
+
+
+async def logins(blog: Blog) -> Findings:
+    runner = blog.runner()
+    for destination in blog.config.destinations.values():
+        name = destination.name
+        if destination.type == "site":
+            continue
+        if lack := destinations.lacking(destination, blog.config, runner.host):
+            yield note(f"{name} was not tried, since here {lack}")
+        elif not (verify := getattr(destinations.load(destination), "verify", None)):
+            yield note(f"{name} was not tried: it has no login, and a call would be a delivery.")
+        else:
+            try:
+                who = await verify(runner.host, NoLease(runner.ledger), destination)
+            except Setback as setback:
+                yield fail(f"{name} does not let these settings in: {reason(setback)}", "Then run `pressline deploy`.")
+            else:
+                yield ok(f"{name} lets in the values that are set here ({who}). The runners' own were not tried.")
+
+
+async def addresses(blog: Blog) -> Findings:
+    if not blog.config.url:
+        yield note("pressline.yaml has no `url`, so cross-posts cannot link home.", "Set it to a post's address.")
+        return
+    posts = [Post.from_row(row) for row in await blog.runner().ledger.rows(_NEWEST_POSTS)]
+    if not posts:
+        yield note("Not checked, as no post is public yet.")
+    for post in posts:
+        url = post.url or ""
+        try:
+            reply = await blog.http.get(url, headers={"user-agent": USER_AGENT}, follow_redirects=True, timeout=10)
+            said = None if reply.is_success else f"answers {reply.status_code}"
+        except (httpx.HTTPError, httpx.InvalidURL):
+            said = "does not answer"
+        cure = "Make `url` in pressline.yaml agree with the site's permalinks, and check that the site has been built."
+        yield fail(f"{url}, the address of {post.path}, {said}.", cure) if said else ok(f"{url} answers.")

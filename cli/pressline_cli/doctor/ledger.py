@@ -1,0 +1,60 @@
+"""Checks of the ledger: its version, and what it says of the runners and the scan."""
+
+from pressline import status
+from pressline.config import CONFIG_PATH
+from pressline.host import ACTIONS, WORKER
+from pressline.supervisor.ledger import LedgerTooNew
+from pressline.waiting import span
+from pressline_cli.doctor.fallback import LONGEST_GAP
+from pressline_cli.doctor.finding import DEPLOY, Findings, fail, note, ok
+from pressline_cli.session import DEPLOYMENT
+from pressline_cli.setup import schema
+from pressline_cli.setup.blog import Blog
+
+
+async def version(blog: Blog) -> Findings:
+    try:
+        current = await schema.is_current(blog.runner())
+    except LedgerTooNew:
+        yield fail(
+            "The ledger's schema is newer than this copy of Pressline.", "Install the release that was deployed."
+        )
+    else:
+        yield ok("The ledger's schema is current.") if current else fail("The ledger's schema is out of date.", DEPLOY)
+
+
+async def standing(blog: Blog) -> status.Status:
+    runner = blog.runner()
+    await runner.load()
+    return await status.unfinished(runner)
+
+
+async def sweeps(blog: Blog) -> Findings:
+    now = (await standing(blog)).circumstances
+    ago = {runner: now.now - sighting.at for runner, sighting in now.seen.items()}
+    cure = "See the Worker's logs on Cloudflare. If it runs out of CPU time, it needs the Workers Paid plan."
+    if WORKER not in ago:
+        yield fail("The Worker's cron has never run.", f"A new trigger can take from 15 minutes to an hour. {cure}")
+    elif not now.sweeping:
+        yield fail(f"The Worker's cron last ran {span(ago[WORKER])} ago, and should run each minute.", cure)
+    else:
+        yield ok(f"The Worker's cron last ran {span(ago[WORKER])} ago.")
+    if ACTIONS not in ago:
+        yield note("The fallback has never reached the ledger. Its schedule is hourly.")
+    elif ago[ACTIONS] > LONGEST_GAP:
+        cure = "See its runs in the Actions tab, and whether the account has minutes left."
+        yield fail(f"The fallback last reached the ledger {span(ago[ACTIONS])} ago, and should do so hourly.", cure)
+    else:
+        yield ok(f"The fallback last reached the ledger {span(ago[ACTIONS])} ago.")
+
+
+async def scan(blog: Blog) -> Findings:
+    found = await standing(blog)
+    for problem in found.problems:
+        yield fail(problem, "Nothing goes out until that is mended and pushed.")
+    if dead := sum(entry.state == "dead" for entry in found.entries):
+        yield note(f"Dead jobs: {dead:,}.", "`pressline status` says why.")
+    if unpushed := await blog.unpushed([CONFIG_PATH, DEPLOYMENT.as_posix()]):
+        yield note(f"{blog.branch} on GitHub differs from this folder in {', '.join(unpushed)}.", "Push, or pull.")
+    if not found.problems:
+        yield ok("The last scan met nothing that stops publishing.")

@@ -1,0 +1,1 @@
+"""What `init`, `deploy` and `doctor` are made of."""
