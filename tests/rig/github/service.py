@@ -6,14 +6,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.rig.github import graph, rest_git, rest_parts, rest_reports
+from tests.rig.github import graph, rest_actions, rest_git, rest_hooks, rest_parts, rest_reports, rest_rules
 from tests.rig.github.repo import Repo
 from tests.rig.github.shapes import error
 from tests.rig.github.webhooks import NO_COMMIT
 from tests.rig.server import Reply, Server
 
 # Each has `install(github)`, which adds its routes.
-ROUTES = [graph, rest_git, rest_parts, rest_reports]
+ROUTES = [graph, rest_actions, rest_git, rest_hooks, rest_parts, rest_reports, rest_rules]
 
 
 class GitHub(Server):
