@@ -13,7 +13,8 @@ SABOTAGE = {
     "the fence is removed": {"lease_until + :settle\n": "{now} + :settle\n", " AND +job.token = :token": ""},
     "the revision check is removed": {"wanted = done.revision": "1", "wanted != done.revision": "0"},
     "the last runner owns the job": {
-        "due_at IS NOT NULL AND (state": "due_at IS NOT NULL AND (kind = 'scan' OR coalesce(runner, :runner) = :runner) AND (state"
+        "due_at IS NOT NULL AND (state": "due_at IS NOT NULL AND (kind = 'scan' OR coalesce(runner, :runner) = :runner)"
+        " AND (state"
     },
 }
 

@@ -114,7 +114,8 @@ class World:
             self.clock.advance(60)
             scanned = self.ledger.rows("SELECT json_extract(memo, '$.head') FROM job WHERE kind = 'scan'")
             if not self.clock.running and scanned == [(self.drafts.head,)] and not self._open_jobs():
-                # A write that is still on its way lands in this time.
+                # The last sweep may have met the end of an outage, and a write may still be on its way.
+                self.cloud.cron() if self.cloud.worker_alive else self.cloud.fallback()
                 self.clock.advance(90)
                 if not self.clock.running and not self._open_jobs():
                     return
