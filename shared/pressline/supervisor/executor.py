@@ -113,7 +113,7 @@ class Supervisor:
             elif answers[1]:
                 ending = await self._attempt(kind, token, started, answers)
                 carried += ending.statements
-                turn |= dict.fromkeys(_follow_up(ending, claimed=len(answers[1])))
+                turn |= dict.fromkeys(_follow_up(ending, left_behind=answers[2][0]["more"]))
                 if scope is not None:
                     scope |= turn
 
@@ -138,12 +138,13 @@ class Supervisor:
         return [
             sql.jobs.claim(**claim, quiet=policy.quiet, settle=policy.settle, batch=policy.batch),
             sql.jobs.claimed(**claim),
+            sql.jobs.after_claim(**claim, quiet=policy.quiet),
             sql.jobs.take_probe(**claim),
             *(kind.context(token) if kind.context else ()),
         ]
 
     async def _attempt(self, kind: Kind, token: str, started: float, answers: list[list[Row]]) -> Ending:
-        _, rows, gates, *context = answers
+        _, rows, [after], gates, *context = answers
         claimed = [Job.from_row(row) for row in rows]
         gate = Gate(gates[0]["strikes"], tuple(json.loads(gates[0]["suspects"]))) if gates else Gate()
         # Only attempts that never ended can take a job past its cap.
@@ -153,7 +154,7 @@ class Supervisor:
             if job.tried and job.attempts > kind.policy.max_attempts
         }
         jobs = share([job for job in claimed if job.key not in outcomes])
-        attempt = Attempt(self.ledger, kind.name, kind.policy, token, jobs, started=started, claimed_at=rows[0]["now"])
+        attempt = Attempt(self.ledger, kind.name, kind.policy, token, jobs, started=started, claimed_at=after["now"])
         attempt.context = context
         if jobs and len(jobs) + len(outcomes) < len(claimed):
             # The rest go back first, so that a crash is not counted against them.
@@ -190,8 +191,8 @@ class Supervisor:
         return ending.recheck(results)
 
 
-def _follow_up(ending: Ending, claimed: int) -> list[str]:
+def _follow_up(ending: Ending, *, left_behind: bool) -> list[str]:
     """The kinds to give a turn. One that is in trouble gets its next only when all the others have finished."""
     events = {fate.event for fate in ending.fates}
-    more = (claimed == ending.kind.policy.batch or None in events) and not events & {"down", "failed", "timed out"}
+    more = (left_behind or None in events) and not events & {"down", "failed", "timed out"}
     return [*ending.attempt.woken, *([ending.kind.name] if more else [])]

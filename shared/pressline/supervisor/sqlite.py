@@ -16,6 +16,8 @@ class SQLite:
             self.connection = sqlite3.connect(path, isolation_level=None, timeout=30, check_same_thread=False)
             self._use_write_ahead_log()
             self.connection.execute("PRAGMA synchronous = FULL")
+            # Scratch tables only, of which most statements make several. Nothing durable is kept there.
+            self.connection.execute("PRAGMA temp_store = MEMORY")
         except sqlite3.Error as error:
             raise LedgerError(f"{path}: {error}") from error
 

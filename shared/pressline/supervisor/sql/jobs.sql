@@ -67,10 +67,14 @@ WHERE kind = :kind AND key IN (
 
 -- name: claimed
 -- A pause is not charged to the budget.
-SELECT key, wanted, attempts, due_at, waived, memo, {now} AS now,
+SELECT key, wanted, attempts, due_at, waived, memo,
        max(asked_at, coalesce((SELECT until FROM gate WHERE kind = :kind AND scope = '*pause'), 0)) AS asked_at,
        unsure_until IS NOT NULL AS unsure, json_extract(backoff, '$.' || :runner) IS NOT NULL AS tried
 FROM job WHERE token = :token;
+
+-- name: after_claim
+-- `more` says whether a job was left behind, so that no claim is made only to find that none was.
+SELECT {now} AS now, iif({fence}, EXISTS (SELECT 1 FROM job INDEXED BY job_due WHERE {claimable}), 0) AS more;
 
 -- name: take_probe
 -- While one probe is out, the gate lets no other through.
