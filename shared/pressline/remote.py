@@ -117,13 +117,16 @@ class Remote:
     async def _send(self, method: str, url: str, writes: bool, options: dict[str, Any]) -> httpx.Response:
         timeout = await self.lease.before_request(writes=writes)
         try:
-            return await self._http.request(method, url, timeout=timeout, follow_redirects=False, **options)
+            reply = await self._http.request(method, url, timeout=timeout, follow_redirects=False, **options)
         except httpx.ConnectError as error:
             raise Down(f"{self.service} cannot be reached ({error}). It will be tried again.") from None
         except httpx.TimeoutException:
             raise Failed(f"{self.service} did not answer within {timeout:g} s. It will be tried again.") from None
         except httpx.RequestError as error:
             raise Failed(f"The connection to {self.service} broke ({error}). It will be tried again.") from None
+        # A reply and its stream refer to each other, which would keep both bodies until the next garbage collection.
+        reply.stream = httpx.ByteStream(reply.content)
+        return reply
 
 
 def _safe_redirect(reply: httpx.Response) -> str | None:

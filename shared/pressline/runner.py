@@ -146,7 +146,8 @@ class Runner:
 
     def _adopt(self, scanned: Scanned) -> None:
         self.scanned, self.timing = scanned, scanned.timing
-        self._register()
+        if self._registered != (scanned.config, scanned.last_config, self.timing):
+            self._register()
 
     def _register(self) -> None:
         host, timing, config, supervisor = self.host, self.timing, self.scanned.config, self.supervisor
@@ -154,6 +155,7 @@ class Runner:
         tireless = replace(prompt, budget=math.inf, max_attempts=math.inf)
         quiet = timing.fallback_after if self._patient else 0
         supervisor.kinds, self.lacking = {}, {}
+        self._registered = config, self.scanned.last_config, timing
 
         supervisor.register(SCAN, tireless, redo=each(Scan(host, self._library, self._adopt)), context=Scan.context)
         if self._scan_only:

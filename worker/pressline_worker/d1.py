@@ -19,11 +19,13 @@ class D1Binding:
         if not statements:
             return []
         try:
-            batch = js.Array.new()
-            for sql, params in statements:
-                # Pyodide would turn None into `undefined`, which D1 refuses.
-                batch.push(self._database.prepare(sql).bind(*(jsnull if value is None else value for value in params)))
-            results = await self._database.batch(batch)
+            prepare = self._database.prepare
+            # Pyodide would turn None into `undefined`, which D1 refuses.
+            batch = [
+                prepare(sql).bind(*[jsnull if value is None else value for value in params]) if params else prepare(sql)
+                for sql, params in statements
+            ]
+            results = await self._database.batch(js.Array.of(*batch))
         except JsException as error:
             raise LedgerError(f"D1 failed: {error}") from error
         return [result["results"] for result in json.loads(js.JSON.stringify(results))]
