@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from pressline.drafts.limits import MAX_FRONT_MATTER_BYTES
@@ -22,6 +22,7 @@ _STRAY_FLAG = re.compile(
 _TOO_LARGE = f"the front matter is larger than {MAX_FRONT_MATTER_BYTES // 1024} KB. Move what is long into the text."
 
 
+@lru_cache(maxsize=256)
 def fold(key: str) -> str:
     """`publishDate`, `publish_date` and `Publish-Date` are one key."""
     return key.strip().lower().replace("_", "").replace("-", "")

@@ -30,6 +30,8 @@ class Table(dict[str, Value]):
     def __init__(self) -> None:
         super().__init__()
         self.lines: dict[str, int] = {}
+        self.flush = False
+        """Whether it is YAML in which each key starts a line."""
 
 
 def decode(data: bytes) -> str:
@@ -114,6 +116,7 @@ class _Builder:
                 value.append(self.value(item, depth + 1))
         else:
             value = self.table(depth)
+            value.flush = not (event.flow_style or event.start_mark.column)
         if self.size > MAX_VALUES:
             message = f"there are more than {MAX_VALUES:,} values, counting YAML aliases. Remove some."
             raise Unreadable(message, self.line(event))

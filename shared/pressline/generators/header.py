@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from datetime import datetime, time
+from itertools import pairwise
 from typing import Any
 
 import yaml
@@ -85,21 +86,22 @@ def _dump(data: dict[str, Any]) -> str:
 
 
 def _yaml_entries(front: FrontMatter) -> list[tuple[str, str]]:
-    source = front.source
+    source, keys = front.source, front.table.lines
+    if not front.table.flush or "<<" in keys or _has_anchor(source):
+        return _rewritten(source)
+    lines = [0, *(each.end() for each in re.finditer("[\n\x85\u2028\u2029]", source))]
+    starts = [0, *(lines[line - front.first_line] for line in keys.values()), len(source)]
+    return [(key, source[start:end]) for key, (start, end) in zip(["", *keys], pairwise(starts), strict=True)]
+
+
+def _rewritten(source: str) -> list[tuple[str, str]]:
+    """For a text out of which one key cannot be cut: each is written again on its own."""
     root = yaml.compose(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     if not isinstance(root, yaml.MappingNode):
         return []
-    if root.flow_style or root.start_mark.column or "<<" in front.table.lines or _has_anchor(source):
-        # One key cannot be cut out of such a text, so each is written again on its own.
-        yaml.constructor.SafeConstructor().flatten_mapping(root)
-        alone = ((key.value, yaml.MappingNode(root.tag, [(_copy(key), _copy(value))])) for key, value in root.value)
-        return [(key, yaml.serialize(node, allow_unicode=True, width=1 << 20)) for key, node in dict(alone).items()]
-    lines = [0, *(each.end() for each in re.finditer("[\n\x85\u2028\u2029]", source))]
-    starts = [lines[key.start_mark.line] for key, _ in root.value]
-    entries = [("", source[: starts[0]])]
-    for (key, _), start, end in zip(root.value, starts, [*starts[1:], len(source)], strict=True):
-        entries.append((key.value, source[start:end]))
-    return entries
+    yaml.constructor.SafeConstructor().flatten_mapping(root)
+    alone = ((key.value, yaml.MappingNode(root.tag, [(_copy(key), _copy(value))])) for key, value in root.value)
+    return [(key, yaml.serialize(node, allow_unicode=True, width=1 << 20)) for key, node in dict(alone).items()]
 
 
 def _has_anchor(source: str) -> bool:
