@@ -87,7 +87,7 @@ class Post:
         names = [f"path:{self.path}", *(f"mark:{mark}" for mark in self.marks), *(f"at:{at}" for at in self.addresses)]
         ties: dict[str, str | None] = dict.fromkeys([*names, *(f"file:{path}" for path in self.assets)])
         if self.deleted is not None:
-            return ties | {"deleted": None}
+            return ties | dict.fromkeys(traces(self.deleted, self.blob, self.title))
         ties |= {f"on:{name}": "" for name in self.blocked_by}
         ties |= {f"on:path:{path}": "" for path in self.links}
         return ties | {f"file:{path}": found[0] if found else "" for path, found in self.assets.items() if self.follows}
@@ -96,6 +96,11 @@ class Post:
     def follows(self) -> bool:
         """Whether a change to a file that it uses could change what becomes of it."""
         return self.standing == Standing.PUBLIC or any(file.size > MAX_ASSET_BYTES for file in self.files.values())
+
+
+def traces(round: int, blob: str, title: str) -> list[str]:
+    """The ties of a deleted post. Once its scan is over, a draft can be it only by the same bytes or title."""
+    return [f"gone:in:{round}", f"gone:blob:{blob}", f"gone:title:{digest(title)}"]
 
 
 def kind_of(destination: DestinationConfig) -> str:

@@ -6,7 +6,6 @@ from base64 import b64decode, b64encode
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import pairwise
 from posixpath import basename
 from typing import NamedTuple
 from zlib import crc32
@@ -43,8 +42,9 @@ class Identities(NamedTuple):
 def sketch(body: str) -> str:
     """The smallest hashes of a text's words and word pairs: enough to tell how alike two texts are."""
     words = body[:50_000].replace("。", " ").replace("，", " ").lower().encode().split()
-    hashes = {*map(crc32, words), *map(crc32, map(b" ".join, pairwise(words)))}
-    smallest = heapq.nsmallest(_SKETCH_SIZE, hashes)
+    singles = list(map(crc32, words))
+    # A pair's hash carries on from that of its first word.
+    smallest = heapq.nsmallest(_SKETCH_SIZE, {*singles, *map(crc32, words[1:], singles)})
     return b64encode(struct.pack(f"<{len(smallest)}I", *smallest)).decode()
 
 

@@ -12,7 +12,7 @@ from pressline.drafts.place import place
 from pressline.drafts.read import missing
 from pressline.generators import addresses
 from pressline.library import oversized
-from pressline.posts.post import HIDDEN, Post, Standing, digest, kind_of
+from pressline.posts.post import HIDDEN, Post, Standing, digest, kind_of, traces
 from pressline.posts.scanned import Scanned
 from pressline.posts.sql import posts as sql
 from pressline.scan import verdict
@@ -64,13 +64,19 @@ class Survey:
         names = [f"file:{path}" for path in others]
         names += [f"{tie}:{path}" for path in (*drafts, *gone) for tie in ("path", "on:path")]
         today = datetime.fromtimestamp(int(self._now), self._config.timezone)
+        names += self._traces(drafts)
         for path, (_, draft) in drafts.items():
-            names += ["deleted", f"mark:{_fresh_id(path)}", *(f"path:{link}" for link in draft.links)]
+            names += [f"mark:{_fresh_id(path)}", *(f"path:{link}" for link in draft.links)]
             if draft.pressline_id:
                 names.append(f"mark:{draft.pressline_id}")
             if not draft.errors:
                 names += [f"at:{at}" for at in addresses(place(draft, self._config, path, today), self._config)]
         return names
+
+    def _traces(self, drafts: Mapping[str, tuple[File, Draft]]) -> list[str]:
+        """The ties of the deleted posts that these drafts might be."""
+        round = self._scanned.round
+        return sorted({name for file, draft in drafts.values() for name in traces(round, file.sha, draft.title)})
 
     async def _identify(self, drafts: Mapping[str, tuple[File, Draft]]) -> dict[str, Post]:
         """Each draft's post, moved to the draft's path but otherwise as it stood."""
@@ -81,7 +87,8 @@ class Survey:
         ]
         at_path = {path: post for path in drafts if (post := index.one(f"path:{path}"))}
         by_mark = {one.pin: post for one in arrivals if one.pin and (post := index.one(f"mark:{one.pin}"))}
-        found = identify(arrivals, at_path, by_mark, index.all("deleted"), self._scanned.round)
+        gone = {post.id: post for name in self._traces(drafts) for post in index.all(name)}
+        found = identify(arrivals, at_path, by_mark, gone.values(), self._scanned.round)
         kept = {post.id for post in found.posts.values()}
         for displaced in at_path.values():
             if displaced.id not in kept and displaced.deleted is None:
