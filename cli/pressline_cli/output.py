@@ -58,8 +58,7 @@ def outcome(runner: Runner, report: Report, status: Status) -> tuple[str, list[s
     ]
     if left[_MOST_LISTED:]:
         lines.append(f"…and {len(left) - _MOST_LISTED:,} more, which `pressline status` lists.")
-    held = Counter((one.destination, one.cause) for one in status.entries if one.cause in ("archive", "backfill"))
-    for (name, cause), number in held.items():
+    for (name, cause), number in status.held_back.items():
         cure = f"To send them, give {name} `backfill: true`; to send one, run `pressline retry POST`."
         what = f"Held back from {name}: {counted(number, 'older post')}."
         lines.append(f"{what} {cure if cause == 'archive' else 'The backfill sends them in turn.'}")

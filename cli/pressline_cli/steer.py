@@ -38,7 +38,7 @@ def steer(order: Order, *, at_once: bool = False) -> NoReturn:
             return 0
         with progress(runner):
             report = await runner.run(0)
-        left = await status.unfinished(runner)
+        left = await status.after_a_run(runner)
         headline, lines = outcome(runner, report, left)
         say([headline, *lines])
         return exit_status(runner, left)

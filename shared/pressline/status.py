@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from operator import attrgetter
 
@@ -82,6 +82,8 @@ class Status:
     problems: list[str]
     """What keeps every post back: a broken config, or a scan that cannot finish."""
     circumstances: Circumstances
+    held_back: dict[tuple[str, str], int] = field(default_factory=dict)
+    """How many posts of the archive are left out of `entries`, by destination and cause."""
 
     @property
     def well(self) -> bool:
@@ -98,7 +100,15 @@ async def everything(runner: Runner) -> Status:
 
 
 async def unfinished(runner: Runner) -> Status:
-    return await _read(runner, sql.unfinished(kinds=kinds(runner)))
+    return await _read(runner, sql.unfinished(kinds=kinds(runner), archive=True))
+
+
+async def after_a_run(runner: Runner) -> Status:
+    """What is unfinished. The archive that is held back can be thousands of posts, so it is only counted."""
+    found = await _read(runner, sql.unfinished(kinds=kinds(runner), archive=False))
+    rows = await runner.ledger.rows(sql.held_back(kinds=kinds(runner)))
+    found.held_back = {(row["kind"].partition(":")[2], row["cause"]): row["posts"] for row in rows}
+    return found
 
 
 async def of_posts(runner: Runner, ids: Sequence[str]) -> Status:

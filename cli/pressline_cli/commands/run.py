@@ -33,7 +33,7 @@ async def _once(runner: "Runner", wait: float) -> int:
 
     with progress(runner):
         report = await runner.run(wait)
-    left = await status.unfinished(runner)
+    left = await status.after_a_run(runner)
     headline, lines = outcome(runner, report, left)
     say([headline, *lines])
     return exit_status(runner, left)
@@ -71,7 +71,7 @@ async def _watch(runner: "Runner") -> int:
     while not (runner.host.folder and watcher.done()):
         changed.clear()
         report = await runner.run(0)
-        headline, lines = outcome(runner, report, await status.unfinished(runner))
+        headline, lines = outcome(runner, report, await status.after_a_run(runner))
         if lines != told or any(report.events[kind, "done"] for kind in status.kinds(runner)):
             say([headline, *lines])
         told = lines

@@ -29,7 +29,7 @@ def command(post: str | None, retry_dead: bool, now: bool, wait: str) -> None:
         if retry_dead:
             await steering.retry_dead(runner)
         report = await runner.run(patience)
-        left = await status.unfinished(runner)
+        left = await status.after_a_run(runner)
         headline, lines = outcome(runner, report, left)
         lines += [f"{kind.partition(':')[2]} is left to the Worker: {why}" for kind, why in runner.lacking.items()]
         say([headline, *lines])

@@ -39,12 +39,20 @@ FROM json_each(:ids) AS ids CROSS JOIN post ON post.id = ids.value
 CROSS JOIN json_each(:kinds) AS kinds CROSS JOIN job ON job.kind = kinds.value AND job.key = post.id
 {with_watch};
 
+-- name: of_the_archive
+coalesce(cause, '') IN ('archive', 'backfill')
+
+-- name: held_back
+SELECT kind, cause, count(*) AS posts FROM job INDEXED BY job_parked
+WHERE state = 'held' AND {of_the_archive} AND +kind IN (SELECT value FROM json_each(:kinds)) GROUP BY cause, kind;
+
 -- name: unfinished
 SELECT {columns}
 FROM (
     SELECT * FROM job INDEXED BY job_due WHERE due_at IS NOT NULL AND state = 'pending'
     UNION ALL
-    SELECT * FROM job INDEXED BY job_parked WHERE state = 'held' OR state = 'dead'
+    SELECT * FROM job INDEXED BY job_parked
+    WHERE (state = 'held' OR state = 'dead') AND (:archive OR state = 'dead' OR NOT {of_the_archive})
 ) AS job CROSS JOIN post ON post.id = job.key
 {with_watch}
 WHERE job.kind IN (SELECT value FROM json_each(:kinds));
