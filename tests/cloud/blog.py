@@ -60,6 +60,19 @@ class CloudBlog:
         [row] = self.worker.sql("SELECT * FROM job WHERE kind = ?", kind)
         return row | {"history": [tuple(event) for event in json.loads(row["history"])]}
 
+    def calls_until(self, server, match):
+        """How many calls the Worker made, up to and with its last to that server that matches."""
+        last = max(number for number, call in enumerate(server.calls) if call.matches(match))
+        calls = [call for call in self.worker.calls if call["kind"] in ("d1", "send", "fetch")]
+        return [n for n, call in enumerate(calls, 1) if call.get("url", "").startswith(f"{server.url}/")][last]
+
+    def add_finished_jobs(self, count):
+        self.worker.sql(
+            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) "
+            "INSERT INTO job (kind, key, wanted, state, asked_at) SELECT 'site:blog', i, 'x', 'done', 0 FROM n",
+            count,
+        )
+
     def environment(self, **variables):
         return (
             {"PATH": os.environ["PATH"]} | self.github.env() | self.worker.cloudflare.env() | self.variables | variables

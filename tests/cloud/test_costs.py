@@ -6,16 +6,9 @@ from tests.rig.devto import DevTo
 HELLO = {"drafts/hello.md": draft("Hello")}
 
 
-def calls_until(blog, arrived):
-    calls = [call for call in blog.worker.calls if call["kind"] in ("d1", "send", "fetch")]
-    return 1 + next(number for number, call in enumerate(calls) if arrived(call))
-
-
 def test_a_post_is_on_the_site_after_ten_calls(blog):
     blog.start().push(HELLO)
-    commit = next(number for number, call in enumerate(blog.github.calls) if call.matches("createCommitOnBranch"))
-    fetches = iter(range(10**6))
-    assert calls_until(blog, lambda call: call["kind"] == "fetch" and next(fetches) == commit) <= 10
+    assert blog.calls_until(blog.github, "createCommitOnBranch") <= 10
 
 
 def test_a_post_is_on_dev_after_twelve_calls(blog):
@@ -25,20 +18,14 @@ def test_a_post_is_on_dev_after_twelve_calls(blog):
         )
         blog.push(HELLO)
         assert [post.title for post in dev.public()] == ["Hello"]
-        writes = [
-            call for call in blog.worker.calls if call.get("url", "").startswith(dev.url) and call["method"] != "GET"
-        ]
-        assert calls_until(blog, lambda call: call == writes[-1]) <= 12
+        assert blog.calls_until(dev, lambda call: call.method != "GET") <= 12
 
 
 def test_an_idle_sweep_reads_a_few_rows_writes_one_and_calls_github_once(blog):
     with DevTo() as dev:
         blog.start(config(more="  dev: {type: devto, backfill: true}\n"), **dev.env("dev")).push(HELLO)
         blog.worker.idle(within=5)
-        blog.worker.sql(
-            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000) "
-            "INSERT INTO job (kind, key, wanted, state, asked_at) SELECT 'site:blog', i, 'x', 'done', 0 FROM n"
-        )
+        blog.add_finished_jobs(100_000)
         blog.worker.cron()
         blog.worker.clear_records()
         assert blog.worker.cron() == "ok"

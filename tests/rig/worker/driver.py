@@ -101,6 +101,10 @@ class Worker:
         """The binding's next calls whose SQL holds `match` raise, with `committed` after having had their effect."""
         self._order("fault", name="d1", times=min(times, _ALWAYS), match=match, committed=committed)
 
+    def delay_bindings(self, seconds):
+        """Add so long to each call to D1 or the Queue, as a stand-in's `latency` does to each call to it."""
+        self._order("set", latency=1000 * seconds)
+
     def kill(self, *, redeliver=True):
         """End each invocation where it stands, with no clean-up, and stay dead: requests get 503, messages wait.
 

@@ -11,7 +11,8 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export const log = (...words) => state.logs.push(words.join(" "));
 
 export function forget() {
-  Object.assign(state, { vars: {}, dead: false, faults: {}, messages: new Map(), invocations: [], calls: [], logs: [] });
+  Object.assign(state, { vars: {}, dead: false, latency: 0, faults: {}, messages: new Map() });
+  Object.assign(state, { invocations: [], calls: [], logs: [] });
 }
 
 export class Killed extends Error {}
@@ -62,6 +63,7 @@ export class Invocation {
 
   // One call to the outside. A killed invocation neither starts one nor hears how one ended.
   async call(record, act) {
+    if (state.latency && record.kind !== "fetch") await pause(state.latency);
     if (!this.killed) {
       state.calls.push(Object.assign(record, { invocation: this.id }));
       const acting = act(record);
