@@ -145,7 +145,12 @@ class CloudflareAccount(Cloudflare):
         metadata = json.loads(modules.pop("metadata"))
         if metadata["main_module"] not in modules:
             raise _error(400, 10021, "No such module")
+        earlier = self.scripts.get(name, Script()).bindings
         for binding in metadata["bindings"]:
+            if binding["type"] == "inherit":
+                if binding["name"] not in earlier:
+                    raise _error(400, 10057, f"inherit binding '{binding['name']}' is invalid")
+                binding.update(earlier[binding["name"]])
             if binding["type"] == "d1" and binding["database_id"] not in self.databases:
                 raise _error(400, 10181, f"D1 binding '{binding['name']}' references a database which was not found.")
             if binding["type"] == "queue" and binding["queue_name"] not in self.queues:

@@ -260,6 +260,8 @@ def test_what_is_missing_is_named_before_anything_is_made(ready, github, cloud, 
     assert "Set CLOUDFLARE_API_TOKEN" in refusal(CLOUDFLARE_API_TOKEN=None)
     assert "holds a character that no token has" in refusal(PRESSLINE_GITHUB_TOKEN="“token”")
     assert "no branch trunk" in refusal(PRESSLINE_BRANCH="trunk")
+    cloud.account.fail("GET /client/v4/accounts", 400)
+    assert "Set CLOUDFLARE_ACCOUNT_ID" in refusal()
     github.fail("/actions/secrets", 403)
     assert "the permission Secrets" in refusal()
     github.fail("/statuses/", 403)

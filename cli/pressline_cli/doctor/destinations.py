@@ -38,7 +38,7 @@ async def secrets(blog: Blog) -> Findings:
 async def experience(blog: Blog) -> Findings:
     """What each runner met when it last used its own values, which is all that can be known of them."""
     now = (await standing(blog)).circumstances
-    cure = "Set the right values here, and run `pressline deploy`."
+    cure = "If its settings are at fault, set the right ones here and run `pressline deploy`."
     for destination in blog.config.destinations.values():
         kind = kind_of(destination)
         for runner in (WORKER, ACTIONS):

@@ -26,13 +26,17 @@ class Cloudflare(Service):
     def cure(self, reply: httpx.Response) -> str:
         permission = next((name for part, name in _PERMISSIONS.items() if part in reply.url.path), None)
         if permission is None:
-            return f"{super().cure(reply)} If it is, set CLOUDFLARE_ACCOUNT_ID."
+            return super().cure(reply)
         wanted = f"Account > {permission} > Edit on the account {self.account}"
         return f"Check that {CLOUDFLARE_TOKEN} is current, and has {wanted}."
 
     async def choose_account(self) -> None:
         if not self.account:
-            accounts = await self._result("GET", "/accounts")
+            # A token that belongs to an account, and not to a user, may be refused this list.
+            reply = await self.request("GET", "/accounts", allow=(400, 403))
+            if not reply.is_success:
+                raise Missing(f"Set CLOUDFLARE_ACCOUNT_ID. Asked for the token's accounts, {self.answered(reply)}.")
+            accounts = self.decoded(reply)["result"]
             if len(accounts) != 1:
                 seen = ", ".join(f"{one['id']} ({one['name']})" for one in accounts) or "none"
                 raise Missing(f"Set CLOUDFLARE_ACCOUNT_ID. The accounts that the token shows: {seen}.")
