@@ -105,7 +105,7 @@ class Stage(ExitStack):
     def embedded(self, count):
         """A working folder with so many published drafts, and the run that published them."""
         folder = self.folder()
-        for path, text in {"pressline.yaml": config(SITE), **posts.archive(count)}.items():
+        for path, text in {"pressline.yaml": config(SITE, url="https://example.com/{slug}/"), **posts.archive(count)}.items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_text(text)
         first = pressline("run", folder)

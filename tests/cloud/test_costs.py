@@ -1,5 +1,13 @@
 """The exact costs of the common paths."""
 
+import gc
+import weakref
+
+import httpx
+
+from pressline.remote import NoLease, Remote
+from pressline.supervisor.ledger import Ledger
+from pressline.supervisor.sqlite import SQLite
 from tests.cloud.blog import config, draft
 from tests.rig.devto import DevTo
 
@@ -53,3 +61,36 @@ def test_an_edit_costs_the_same_whatever_the_size_of_the_archive(blog):
     assert large[:2] == small[:2]
     assert large[2] <= small[2] + 10
     assert large[3] == small[3]
+
+
+def test_a_post_costs_seven_round_trips_to_the_ledger_from_its_webhook_to_its_last_record(blog):
+    blog.start(config(lease="20s"))
+    blog.github.before("createCommitOnBranch", lambda _: blog.github.webhooks.drop_next())
+    blog.push(HELLO)
+    counts = blog.worker.counts()
+    assert (counts["d1"], counts["fetch"], counts["queue_operations"]) == (7, 4, 3)
+
+
+def test_a_new_post_reads_none_of_the_posts_that_were_deleted_long_ago(blog):
+    def rows_read_for(name):
+        blog.worker.clear_records()
+        blog.github.before("createCommitOnBranch", lambda _: blog.github.webhooks.drop_next())
+        blog.push({f"drafts/{name}.md": draft(name)})
+        return blog.worker.counts()["rows_read"]
+
+    old = {f"drafts/{n}.md": draft(f"Post {n}") for n in range(100)}
+    blog.start(config(lease="20s"), old)
+    before = rows_read_for("First")
+    blog.push(dict.fromkeys(old))
+    assert rows_read_for("Second") <= before + 10
+
+
+async def test_a_reply_is_freed_without_waiting_for_a_garbage_collection(github):
+    lease = NoLease(Ledger(SQLite(":memory:")))
+    async with httpx.AsyncClient() as http:
+        gc.disable()
+        try:
+            reply = weakref.ref(await Remote(http, lease, "GitHub", github.url).request("GET", "/", allow=[404]))
+            assert reply() is None
+        finally:
+            gc.enable()
