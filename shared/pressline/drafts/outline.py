@@ -26,9 +26,10 @@ _BREAK = re.compile(r"\n[ \t]*+\n(?=[^ \t\n])")
 _OPENER = re.compile(r"\n {0,3}(`{3,}+(?![^\n`]*+`)|~{3,}+|<!--|<(?i:pre|script|style|textarea)(?=[\s>]))")
 _BLOCK_MARKUP = re.compile(r"^(?:[-+*=_][-+*=_\s]|[ \t>#<~=-]|```|\d+[.)]|\[[^\]]*+\]:|$)", re.MULTILINE)
 _LABEL = re.compile(r"\[([^\[\]]{1,999}+)\]")
-_DEFINITION = re.compile(r"\[(?:[^\\\]]|\\.)*+\]:[\s>]*+", re.DOTALL)
+_DEFINITION = re.compile(r"\[(?>(?:[^\\\]]|\\.)*)\]:[\s>]*+", re.DOTALL)
 _SIMPLE_ADDRESS = re.compile(r"[^\x00-\x20\x7f<()\\]++(?![<(\\])")
-_PLAIN = re.compile(r"(?:[^\[\]!<`\\]++|!(?!\[))++")
+# Groups are made atomic, not possessive, which Python before 3.11.5 gets wrong.
+_PLAIN = re.compile(r"(?>(?:[^\[\]!<`\\]++|!(?!\[))+)")
 _SPACE = re.compile(r"\s*")
 Rule = Callable[[StateInline, bool], bool]
 

@@ -23,7 +23,7 @@ _EMBEDS = {
     "github": "https://github.com/{}",
     **dict.fromkeys(("tweet", "twitter", "x"), "https://x.com/i/status/{}"),
 }
-_MDX_STATEMENT = re.compile(r"^(?:import|export) [^\n]*+(?:\n[^\n]++)*+\n?", re.MULTILINE)
+_MDX_STATEMENT = re.compile(r"^(?:import|export) [^\n]*+(?>(?:\n[^\n]++)*)\n?", re.MULTILINE)
 _ATTRIBUTES = re.compile(r"\{(?::[ .#][^{}\n]{0,200}|:toc|#[\w-]{1,200})\}$", re.MULTILINE)
 
 

@@ -26,7 +26,7 @@ __all__ = ["Draft", "Reference", "missing", "read_draft", "unreadable"]
 
 # Comments, and a banner or badges, may stand above the title.
 _HEADING = re.compile(
-    r"(?:\s*+(?:<!--.*?-->|\[?!\[[^\n]*+))*+(?:[ \t]*+\n)*+"
+    r"(?>(?:\s*+(?:<!--.*?-->|\[?!\[[^\n]*+))*)(?>(?:[ \t]*+\n)*)"
     r"(?P<all> {0,3}(?:#[ \t]++(?P<atx>[^\n]++)|(?P<setext>\S[^\n]*+)\n {0,3}=++[ \t]*+)(?:\n|\Z)\n*+)",
     re.DOTALL,
 )

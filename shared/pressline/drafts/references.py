@@ -20,12 +20,12 @@ _LOCAL = r"(?![A-Za-z][A-Za-z0-9+.-]{1,20}:|//|#)"
 # Each starts with a fixed character, which lets the search skip through the text.
 _HINTS = (
     re.compile(rf"\][(:]\s*+<?+{_LOCAL}"),
-    re.compile(r"""<(?i:a|img|source|video|audio|track|embed|object|iframe)\s(?:[^<>"]++|"[^"<]*+"?)*+"""),
+    re.compile(r"""<(?i:a|img|source|video|audio|track|embed|object|iframe)\s(?>(?:[^<>"]++|"[^"<]*+"?)*)"""),
 )
 _ADDRESS = re.compile(rf"""(?i:srcset|(?:src|href|poster|data)\s*+=\s*+["']?+{_LOCAL})""")
 _ELEMENT = re.compile(
     r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1>|\Z)"
-    r"""|<(a|img|source|video|audio|track|embed|object|iframe)\s(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+>""",
+    r"""|<(a|img|source|video|audio|track|embed|object|iframe)\s(?>(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*)>""",
     re.IGNORECASE | re.DOTALL,
 )
 _ATTRIBUTE = re.compile(r"""([\w:-]++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"'>]+)))?""")
