@@ -22,14 +22,11 @@ def config_in(root: Path) -> Config:
 
 def check_folder(root: Path) -> tuple[list[Draft], list[Problem]]:
     """The drafts, each with its problems, and the problems that are no one draft's."""
-    config, source, problems = config_in(root), Folder(root), []
-    if not (root / config.drafts).is_dir() or (root / config.drafts).is_symlink():
-        cure = "Create it, or set `drafts` to the folder that holds them."
-        problems.append(Problem(CONFIG_PATH, None, f"there is no folder {config.drafts}. {cure}", warning=True))
+    config, source = config_in(root), Folder(root)
     paths = sorted(source.walk(lambda path: inside(f"{path}/", config.drafts) or inside(config.drafts, path)))
     sections = {path: found[1] for path in paths if is_section(path, config) and (found := source.file(path))}
     drafts = [
-        unreadable(path, message, config)
+        unreadable(found[0].path, message, config)
         if (message := flaw(found[0]))
         else read_draft(path, found[1], config, sections)
         for path in paths
@@ -39,4 +36,6 @@ def check_folder(root: Path) -> tuple[list[Draft], list[Problem]]:
         path: found[0] for path in {asset for draft in drafts for asset in draft.assets} if (found := source.file(path))
     }
     drafts = [replace(one, errors=(*one.errors, *heavy)) if (heavy := oversized(one, files)) else one for one in drafts]
-    return check(config, drafts, lambda path: path in files and files[path].regular, datetime.now(UTC)), problems
+    return check(
+        config, drafts, lambda path: path in files and files[path].regular, datetime.now(UTC)
+    ), source.problems(config)

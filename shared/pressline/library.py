@@ -1,6 +1,7 @@
 """Reads drafts from their source, and keeps the latest few, so that publishing does not fetch what a scan just did."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pressline.config import Config
@@ -36,6 +37,7 @@ class Library:
             return {}
         # A run with nothing to do is spared the import of the parsers.
         from pressline.drafts.read import read_draft, unreadable
+        from pressline.posts.marker import Marker
 
         data = {**at_hand, **await source.read([file for file in files if file.sha not in at_hand and not flaw(file)])}
         drafts = {}
@@ -44,6 +46,9 @@ class Library:
                 drafts[file.path] = unreadable(file.path, message, config)
             elif file.sha in data:
                 drafts[file.path] = read_draft(file.path, data[file.sha], config, sections)
+                if Marker.of(file.path, data[file.sha]):
+                    # A page of Pressline's own, which a change of `folder` has left among the drafts.
+                    drafts[file.path] = replace(drafts[file.path], private=True, body="", pressline_id=None)
                 self._keep(file, config, drafts[file.path])
         return drafts
 
@@ -57,7 +62,7 @@ class Library:
 def flaw(file: File) -> str | None:
     """Why this file is not even read."""
     if not file.regular:
-        return "this is a symlink, which is never followed. Put the draft itself here."
+        return file.fault or "this is a symlink, which is never followed. Put the draft itself here."
     if file.size > MAX_DRAFT_BYTES:
         return f"the draft is over {MAX_DRAFT_BYTES // 2**20} MB. Split it, or move embedded images into files."
     return None

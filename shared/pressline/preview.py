@@ -1,15 +1,18 @@
 """What a run would do: the real scan, against a copy of the ledger."""
 
 import json
+from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
 from pressline import status
+from pressline.config import DestinationConfig
 from pressline.destinations import archive_hold
 from pressline.drafts.place import Place
 from pressline.generators import site_path
 from pressline.posts.post import HIDDEN, Post, Standing, kind_of
 from pressline.posts.scanned import SCAN, Scanned
+from pressline.remote import NoLease
 from pressline.runner import Runner
 from pressline.supervisor.database import Row, Statement
 from pressline.supervisor.sqlite import SQLite
@@ -45,7 +48,8 @@ async def preview(runner: Runner) -> tuple[list[Intent], Scanned, list[str]]:
         )
     )
     settings = {kind_of(destination): destination for destination in config.destinations.values()}
-    intents = []
+    intents: list[Intent] = []
+    new_pages: dict[DestinationConfig, dict[str, int]] = defaultdict(dict)
     for row in rows:
         if destination := settings.get(row["kind"]):
             post, memo = Post.from_row(row), json.loads(row["memo"])
@@ -54,7 +58,12 @@ async def preview(runner: Runner) -> tuple[list[Intent], Scanned, list[str]]:
                 where = " ".join(filter(None, [site_path(Place(**post.place), destination, config), post.url]))
             hold = archive_hold(memo, row["waived"], destination, config)
             if intent := _intent(row, post, bool(memo.keys() - {"archive"}), hold.reason if hold else None, where):
+                if intent[0] == "create" and destination.type == "site" and post.place:
+                    new_pages[destination][site_path(Place(**post.place), destination, config)] = len(intents)
                 intents.append(Intent(intent[0], post.path, destination.name, intent[1]))
+    for site, numbers in new_pages.items():
+        for path in (await runner.host.repository(NoLease(copy.ledger), site).look(None, numbers)).files:
+            intents[numbers[path]] = intents[numbers[path]]._replace(verb="refuse", detail=f"{path} is there already.")
     return intents, copy.scanned, problems
 
 

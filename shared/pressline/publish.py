@@ -38,12 +38,12 @@ class Publish:
         outcomes = {job.key: stop for job in attempt.jobs if (stop := _stop(job, posts.get(job.key), attempt))}
         jobs = [job for job in attempt.jobs if job.key not in outcomes]
 
-        files = next(in_portions(posts[job.key].file for job in jobs if job.revision != HIDDEN), [])
+        files = next(in_portions(posts[job.key].file for job in jobs if _is_shown(job, posts[job.key])), [])
         drafts = await self.library.kept_or_read(self.host.repository(attempt), files, config)
         tasks, asked = [], set(files)
         for job in jobs:
             post = posts[job.key]
-            if job.revision == HIDDEN:
+            if not _is_shown(job, post):
                 tasks.append(Task(job, post, None))
             elif post.file in asked and post.path in drafts:
                 tasks.append(Task(job, post, drafts[post.path]))
@@ -55,6 +55,10 @@ class Publish:
             errand = Errand(self.host, attempt, config, settings)
             outcomes |= await destinations.load(settings).publish(errand, tasks)
             self._follow_up(errand, [task for task in tasks if isinstance(outcomes.get(task.job.key), Done)])
+        for job in jobs:
+            if isinstance(done := outcomes.get(job.key), Done) and (objection := _objection(job, posts[job.key])):
+                attempt.save(job, done.memo or job.memo)
+                outcomes[job.key] = objection
         return outcomes
 
     def _follow_up(self, errand: Errand, done: list[Task]) -> None:
@@ -62,7 +66,12 @@ class Publish:
         if any(task.job.waived == "backfill" for task in done):
             attempt.record(supervisor_sql.controls.set_mark(name=f"backfill:{attempt.kind}", note=None))
         if errand.settings.type == "site" and not self.host.folder:
-            pages = [Want(task.job.key, task.job.revision) for task in done if task.draft and task.post.url]
+            # A withdrawal only ends a watch that there is.
+            pages = [
+                Want(task.job.key, task.job.revision, "pending" if task.draft else "done")
+                for task in done
+                if task.post.url
+            ]
             # No site builds at once, and a cache may hold on to an early 404.
             attempt.want(WATCH, pages, due_at=attempt.now + attempt.policy.lease / 4)
 
@@ -73,11 +82,20 @@ def _stop(job: Job, post: Post | None, attempt: Attempt) -> Outcome | None:
         return _await_scan(attempt)
     if post.wake_at is not None and post.wake_at <= attempt.now:
         return _await_scan(attempt)
+    # A draft that was withdrawn and then broke may still have its post to take down.
+    return None if not post.up and job.memo.keys() - {"archive"} else _objection(job, post)
+
+
+def _objection(job: Job, post: Post) -> Outcome | None:
     if job.revision == HIDDEN or post.standing == Standing.PUBLIC:
         return None
     if post.standing == Standing.AMBIGUOUS:
         return Held(post.errors[-1], cause="identity")
     return Refused(" ".join(post.errors), cause="draft")
+
+
+def _is_shown(job: Job, post: Post) -> bool:
+    return job.revision != HIDDEN and post.standing == Standing.PUBLIC
 
 
 def _await_scan(attempt: Attempt) -> Later:

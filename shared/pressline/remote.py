@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 import httpx
 
+from pressline.environment import Environment
 from pressline.supervisor import Down, Failed, Refused, Setback, Throttled
 from pressline.supervisor.ledger import Ledger
 
@@ -48,6 +49,7 @@ class Remote:
     def __init__(
         self,
         http: httpx.AsyncClient,
+        env: Environment,
         lease: Lease,
         service: str,
         base: str,
@@ -60,6 +62,7 @@ class Remote:
         self.headers = {"user-agent": USER_AGENT, **(headers or {})}
         self.lease = lease
         self._http = http
+        self._env = env
         self._denied = denied
 
     async def request(
@@ -88,8 +91,11 @@ class Remote:
             raise Failed(f"{self.answered(reply)}, where JSON was due. Check its address.") from None
 
     def answered(self, reply: httpx.Response) -> str:
-        """ "DEV answered 422 (…)", with the gist of the body."""
-        text = reply.text[:20_000]
+        """The service, the status, and the gist of the body."""
+        # An error page may echo the request. Secrets come out before the text is cut, or half of one would stay.
+        text = self._env.redact(reply.text[:20_000])
+        if credential := self.headers.get("authorization", "").rpartition(" ")[2]:
+            text = text.replace(credential, "[secret]")
         if text.lstrip().startswith("<"):
             title = re.search(r"<title>([^<]{1,200})", text, re.IGNORECASE)
             text = f"an HTML page titled {title[1]}" if title else "an HTML page"

@@ -2,6 +2,7 @@
 
 import os
 import tarfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -124,10 +125,19 @@ def test_a_large_push_is_handed_on_within_cloudflares_limits(blog):
     site = blog.github.create("author/site")
     blog.start(config("repo: author/site", lease="20s"))
     files = {f"drafts/{n}.md": draft(f"Post {n}", f"![](img/{n}.png)" if n < 40 else None) for n in range(600)}
-    blog.push(files | {f"drafts/img/{n}.png": PICTURE + bytes([n]) for n in range(40)})
-    assert len(blog.site(site)) == 640
-    for invocation in blog.worker.invocations:
-        assert sum(call["invocation"] == invocation["id"] for call in blog.worker.calls) <= 50
+    files |= {"drafts/gallery.md": draft("Gallery", " ".join(f"![](img/{n}.png)" for n in range(40, 80)))}
+    files |= {f"drafts/latin/{n}.md": draft(f"Café {n}").encode("latin1") for n in range(60)}
+    blog.push(files | {f"drafts/img/{n}.png": PICTURE + bytes([n]) for n in range(80)})
+    assert len(blog.site(site)) == 681
+    assert max(Counter(call["invocation"] for call in blog.worker.calls).values()) <= 50
+
+
+def test_a_site_that_cannot_be_reached_does_not_hold_up_another(blog):
+    blog.start(config(more="  mirror: {type: site, folder: mirror, branch: pages}\n"), HELLO)
+    assert list(blog.site()) == ["site/hello.md"]
+    blog.push({"index.html": "Hi"}, branch="pages")
+    blog.push({"drafts/two.md": draft("Two")})
+    eventually(lambda: len(blog.repo.files("mirror", "pages")) == 2)
 
 
 def test_with_d1_emptied_the_next_sweep_changes_nothing(blog):

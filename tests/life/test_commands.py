@@ -5,10 +5,12 @@ import os
 import pty
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
 
+from pressline.supervisor.sqlite import SQLite
 from pressline_cli.main import main
 from tests.cloud.blog import draft, eventually
 from tests.life.blog import HUGO
@@ -120,3 +122,33 @@ def test_a_long_run_shows_a_progress_bar_on_a_terminal(blog):
             shown += os.read(ours, 65536)
     os.close(ours)
     assert (b"Publishing" in shown, b"2,500 posts" in shown) == (True, True)
+
+
+def test_a_file_that_cannot_be_named_or_opened_stops_no_other_draft(blog, cli):
+    blog.write(
+        {os.fsdecode(b"drafts/caf\xe9.md"): draft("Café"), "drafts/long.md": draft("Long", f"![]({'x' * 300}.png)")}
+    )
+    for command in ("check", "run"):
+        result = cli(command)
+        assert (result.exit_code, "its name is not UTF-8" in result.output) == (1, True)
+    assert list(blog.site()) == ["long/index.md"]
+
+
+def test_a_drafts_folder_that_is_not_there_is_pointed_out(cli):
+    for command in ("check", "run"):
+        assert "there is no folder drafts" in cli(command).output
+
+
+def test_a_dry_run_sees_a_hand_written_file_in_the_way(blog, cli):
+    blog.write({"drafts/hello.md": draft("Hello"), "site/hello/index.md": "Mine"})
+    result = cli("run", "--dry-run")
+    assert (result.exit_code, result.output.split()[0]) == (1, "refuse")
+
+
+def test_a_run_that_could_not_scan_does_not_say_that_all_is_well(blog, cli):
+    blog.write({"drafts/hello.md": draft("Hello")})
+    cli("run")
+    with closing(SQLite(blog.root / ".pressline/ledger.sqlite")) as ledger:
+        ledger.connection.execute("UPDATE job SET token = 'x', lease_until = 9e9 WHERE kind = 'scan'")
+    result = cli("run")
+    assert (result.exit_code, "The scan has not finished" in result.output) == (1, True)

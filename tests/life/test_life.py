@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from pressline import steering
 from tests.cloud.blog import draft
 from tests.life.blog import HUGO, PLAIN, essay
 
@@ -87,10 +88,36 @@ def test_where_a_rename_is_ambiguous_the_drafts_are_held_until_the_author_says(b
 
 
 def test_the_next_post_of_a_series_is_not_taken_for_one_deleted_long_ago(blog):
-    blog.run({"drafts/week-1.md": draft("Week 1", essay("template", " one"))})
+    blog.run({"drafts/week-1.md": draft("Week 1", essay("template", essay(" one")[:150]))})
     blog.run({"drafts/week-1.md": None})
-    blog.run({"drafts/week-2.md": draft("Week 2", essay("template", " two"))})
+    blog.run({"drafts/week-2.md": draft("Week 2", essay("template", essay(" two")[:150]))})
     assert list(blog.site()) == ["week-1/index.md", "week-2/index.md"]
+
+
+@pytest.mark.parametrize(
+    "pushes",
+    [
+        [{}, {"drafts/better.md": hello(title="Better")}],
+        [{"drafts/hello.vi.md": hello(" More.")}],
+        [{"drafts/2027/greetings.md": draft("Hello", essay("other"))}],
+    ],
+    ids=["the same text under a new title, later", "into another language", "the same title and nothing else"],
+)
+def test_what_may_or_may_not_be_a_rename_is_held_and_the_post_is_left_alone(blog, pushes):
+    blog.run({"drafts/hello.md": hello()})
+    before = blog.site()
+    blog.write({"drafts/hello.md": None})
+    for push in pushes:
+        blog.run(push)
+    assert (blog.site(), sorted(blog.states().values())) == (before, ["held", "published"])
+
+
+def test_another_text_under_a_deleted_drafts_name_is_another_post(blog):
+    blog.run({"drafts/new.md": hello(slug="first")})
+    blog.run({"drafts/new.md": None})
+    for private in ("true", "false"):
+        blog.run({"drafts/new.md": draft("Other", essay("other"), slug="second", draft=private)})
+    assert list(blog.site()) == ["first/index.md", "second/index.md"]
 
 
 def test_a_new_slug_moves_the_post_and_leaves_no_copy(blog):
@@ -177,40 +204,6 @@ def test_the_second_draft_at_one_address_waits_until_the_first_gives_it_up(blog)
     assert ["other0" in blog.site()[PAGE], "hello0" in blog.site()["hi/index.md"]] == [True, True]
 
 
-@pytest.mark.parametrize("config", [HUGO, PLAIN])
-def test_with_the_ledger_deleted_the_next_run_changes_nothing_on_the_site(blog, config):
-    files = {
-        "drafts/hello.md": hello(" ![](a.png) [old](old.md)"),
-        "drafts/a.png": "A",
-        "drafts/old.md": draft("Old", essay("old"), date="2020-01-01"),
-        "drafts/gone.md": draft("Gone", essay("gone")),
-        "drafts/hello.vi.md": draft("Xin chào", essay("chào", " ![](a.png)")),
-        "drafts/private.md": draft("Private", draft="true"),
-    }
-    blog.run({"pressline.yaml": config} | files)
-    blog.run({"drafts/hello.md": None, "drafts/Đổi -- tên.md": files["drafts/hello.md"], "drafts/gone.md": None})
-
-    def snapshot():
-        return blog.site(), [path.stat().st_mtime_ns for path in sorted((blog.root / "site").rglob("*"))]
-
-    before = snapshot()
-    blog.lose_ledger()
-    blog.clock.ahead += 9 * 86400
-    blog.run()
-    assert snapshot() == before
-    blog.run({"drafts/a.png": "B"})
-    assert {text for path, text in blog.site().items() if path.endswith(".png")} == {"B"}
-
-
-def test_a_draft_withdrawn_or_renamed_while_the_ledger_was_lost_is_still_found(blog):
-    blog.run({"drafts/hello.md": hello(), "drafts/other.md": draft("Other", essay("other"))})
-    blog.lose_ledger()
-    blog.run(
-        {"drafts/hello.md": None, "drafts/hi.md": hello(" More."), "drafts/other.md": draft("Other", draft="true")}
-    )
-    assert (list(blog.site()), "More." in blog.site()[PAGE]) == ([PAGE], True)
-
-
 def test_retry_brings_back_a_page_that_was_removed_by_hand(blog):
     blog.run({"drafts/hello.md": hello()})
     blog.run({f"site/{PAGE}": None})
@@ -218,3 +211,50 @@ def test_retry_brings_back_a_page_that_was_removed_by_hand(blog):
     blog.retry("hello")
     blog.run()
     assert list(blog.site()) == [PAGE]
+
+
+def test_a_broken_edit_does_not_keep_a_post_up_past_its_expiry(blog):
+    expiry = stamp(blog.clock.now() + 100)
+    blog.run({"drafts/hello.md": hello(expiryDate=expiry)})
+    blog.run({"drafts/hello.md": hello(expiryDate=expiry, date="soon")})
+    blog.clock.ahead += 200
+    blog.run()
+    assert blog.site() == {}
+
+
+def test_a_withdrawal_that_is_still_waiting_outlives_a_broken_edit(blog):
+    blog.run({"drafts/hello.md": hello()})
+    blog.with_runner(lambda runner: steering.pause(runner, "blog", 100))
+    for flag in ("true", "ture"):
+        blog.run({"drafts/hello.md": hello(draft=flag)})
+    blog.clock.ahead += 200
+    blog.run()
+    assert (blog.site(), blog.states()) == ({}, {"hello.md": "dead"})
+
+
+def test_a_hand_written_page_at_the_address_of_a_bundle_is_not_doubled(blog):
+    blog.run({"site/hello.md": "Mine", "drafts/hello.md": hello()})
+    assert (blog.site(), blog.states()) == ({"hello.md": "Mine"}, {"hello.md": "dead"})
+
+
+@pytest.mark.parametrize("generator", ["plain", "hugo", "jekyll"])
+def test_renaming_the_drafts_folder_or_the_destination_moves_no_post(blog, generator):
+    config = HUGO.replace("hugo", generator).replace("{slug}", "{folder}/{slug}")
+    blog.run({"pressline.yaml": config, "drafts/tech/first.md": hello()})
+    blog.run({"drafts/tech/first.md": None, "drafts/tech/hello.md": hello()})
+    pages = list(blog.site())
+    blog.clock.ahead += 30 * 86400
+    config = config.replace("drafts: drafts", "drafts: writing")
+    blog.run({"pressline.yaml": config, "drafts/tech/hello.md": None, "writing/tech/hello.md": hello()})
+    blog.run({"pressline.yaml": config.replace("blog:", "www:")})
+    assert list(blog.site()) == pages
+    blog.run({"pressline.yaml": config.replace("blog:", "web:"), "writing/tech/hello.md": hello(draft="true")})
+    assert blog.site() == {}
+
+
+def test_pages_that_a_new_folder_leaves_among_the_drafts_are_moved_and_not_published_again(blog):
+    config = PLAIN.replace("drafts: drafts", "drafts: .")
+    blog.run({"pressline.yaml": config.replace("folder: site", "folder: old"), "hello.md": hello()})
+    blog.run({"pressline.yaml": config})
+    blog.run()
+    assert (list(blog.site()), (blog.root / "old").exists()) == (["hello.md"], False)

@@ -4,7 +4,7 @@ import pytest
 
 from pressline.drafts.limits import MAX_ASSET_BYTES, MAX_DRAFT_BYTES
 from tests.cloud.blog import draft
-from tests.life.blog import PLAIN
+from tests.life.blog import HUGO, PLAIN
 
 CAT = draft("Cat", "![](cat.png)")
 
@@ -103,3 +103,10 @@ def test_a_draft_or_an_image_past_its_limit_stops_that_draft_alone(blog):
     assert "drafts/cat.png is over 10 MB" in blog.status()["cat.md"].error
     blog.run({"drafts/cat.png": "small"})
     assert blog.states()["cat.md"] == "published"
+
+
+def test_a_link_to_a_post_that_is_kept_off_the_site_is_plain_text(blog):
+    config = HUGO + "  hook: {type: webhook}\n"
+    files = {"drafts/a.md": draft("A", "See [the other](b.md)."), "drafts/b.md": draft("B", destinations="[hook]")}
+    blog.run({"pressline.yaml": config} | files)
+    assert "See the other." in blog.site()["a/index.md"]

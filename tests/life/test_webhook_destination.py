@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from standardwebhooks import Webhook
 
+from pressline import status, steering
 from pressline.destinations.webhook import sign
 from tests.cloud.blog import draft
 from tests.rig.server import Reply, Server
@@ -40,7 +41,8 @@ def test_each_change_is_a_signed_event_with_an_id_of_its_own(blog, receiver):
         blog.run({"drafts/hello.md": text})
     events = verified(receiver)
     assert [event["type"][5:] for event in events] == ["published", "updated", "updated", "withdrawn", "published"]
-    assert [event["data"]["serial"] for event in events] == [1, 2, 3, 4, 5]
+    serials = [event["data"]["serial"] for event in events]
+    assert serials == sorted(set(serials))
     assert (events[0]["data"]["title"], events[0]["data"]["url"]) == ("Xin chào", "https://example.com/hello/")
     assert events[3]["data"].keys() == {"id", "serial"}
     assert len({call.headers["webhook-id"] for call in receiver.calls}) == 5
@@ -96,3 +98,58 @@ def test_a_blog_with_no_site_only_cross_posts_and_its_addresses_follow_the_files
         ("post.updated", "https://example.com/hi/"),
     ]
     assert sorted(path.name for path in blog.root.iterdir()) == ["drafts", "pressline.yaml"]
+
+
+def test_a_withdrawal_is_sent_after_the_ledger_is_lost_and_the_archive_stays_held(blog, receiver):
+    blog.run({"drafts/hello.md": draft("Hello")})
+    blog.lose_ledger()
+    for text in (draft("Hello"), draft("Hello", draft="true"), draft("Hello")):
+        blog.run({"drafts/hello.md": text})
+    published, withdrawn = verified(receiver)
+    assert (withdrawn["type"], withdrawn["data"]["serial"] > published["data"]["serial"]) == ("post.withdrawn", True)
+    assert blog.states("hook") == {"hello.md": "held"}
+
+
+@pytest.mark.parametrize("before", ["post", "posts/new"])
+def test_old_posts_that_a_changed_drafts_folder_brings_in_are_not_news(blog, receiver, before):
+    old = {f"posts/{n}.md": draft(f"Old {n}", date="2015-01-01") for n in range(3)}
+    for folder in (before, "posts"):
+        blog.run(old | {"pressline.yaml": CONFIG.replace("drafts: drafts", f"drafts: {folder}")})
+    assert (receiver.calls, set(blog.states("hook").values())) == ([], {"held"})
+
+
+def test_what_went_out_while_a_destination_was_removed_is_its_archive(blog, receiver):
+    site = "  blog: {type: site, folder: site}\n"
+    blog.run({"pressline.yaml": CONFIG + site, "drafts/hello.md": draft("Hello", draft="true")})
+    blog.run({"pressline.yaml": f"destinations:\n{site}", "drafts/hello.md": draft("Hello")})
+    blog.run({"pressline.yaml": CONFIG + site})
+    assert (receiver.calls, blog.states("hook")) == ([], {"hello.md": "held"})
+
+
+def test_a_fresh_post_that_changes_while_it_waits_is_not_taken_for_the_archive(blog, receiver):
+    variables, blog.variables = blog.variables, {}
+    blog.run({"drafts/a.md": draft("A", "![](a.png)")})
+    blog.variables = variables
+    blog.run({"drafts/a.png": "A"})
+    assert blog.states("hook") == {"a.md": "published"}
+
+
+def test_a_post_cancelled_by_hand_goes_out_only_when_its_own_draft_changes(blog, receiver):
+    variables, blog.variables = blog.variables, {}
+    blog.run({"drafts/a.md": draft("A", "![](a.png)")})
+
+    async def cancel(runner):
+        await steering.cancel(runner, await status.find(runner, "a"))
+
+    blog.with_runner(cancel)
+    blog.variables = variables
+    blog.run({"drafts/a.png": "A"})
+    assert (receiver.calls, blog.states("hook")) == ([], {"a.md": "cancelled"})
+    blog.run({"drafts/a.md": draft("A", "More.")})
+    assert blog.states("hook") == {"a.md": "published"}
+
+
+def test_a_secret_that_straddles_the_end_of_a_quoted_reply_leaves_no_part(blog, receiver):
+    receiver.fail(status=400, body=f"{'x' * 280} {SECRET}".encode())
+    blog.run({"drafts/hello.md": draft("Hello")})
+    assert SECRET[:10] not in blog.status("hook")["hello.md"].error

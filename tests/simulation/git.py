@@ -78,6 +78,9 @@ class SimulatedRepository:
     async def read(self, files):
         return await self._call(lambda: {file.sha: self.branch.blobs[file.sha] for file in files}) if files else {}
 
+    async def receive(self, file, source):
+        return False
+
     async def commit(self, onto, changes, message, source):
         def swap():
             if onto.head != self.branch.head:

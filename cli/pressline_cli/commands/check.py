@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pressline_cli.options import folder, json_option
+from pressline_cli.options import Misuse, folder, json_option
 
 if TYPE_CHECKING:
     from pressline.drafts.model import Draft
@@ -24,6 +24,8 @@ def command(as_json: bool) -> None:
     except ConfigError as error:
         _report(error.problems, to_stderr=as_json)
         raise SystemExit(2) from None
+    except OSError as error:
+        raise Misuse(str(error)) from None
     problems += [problem for draft in drafts for problem in (*draft.errors, *draft.warnings)]
     errors = sum(not problem.warning for problem in problems)
     if as_json:

@@ -28,15 +28,14 @@ class Service(Remote):
     """`token` names the variable that holds the bearer token. `cure` says what to do when a reply refuses it."""
 
     def __init__(self, http: httpx.AsyncClient, env: Environment, service: str, base: str, token: str) -> None:
-        super().__init__(http, Unhurried(), service, base, headers={"authorization": f"Bearer {env.need(token)}"})
-        self.token, self._redact = token, env.redact
+        super().__init__(http, env, Unhurried(), service, base, headers={"authorization": f"Bearer {env.need(token)}"})
+        self.token = token
 
     def cure(self, reply: httpx.Response) -> str:
         return f"Check that {self.token} is current."
 
     def answered(self, reply: httpx.Response) -> str:
-        # Secrets are blanked before the text is shortened, which could leave half of one.
-        return super().answered(httpx.Response(reply.status_code, text=self._redact(_messages(reply))))
+        return super().answered(httpx.Response(reply.status_code, text=_messages(reply)))
 
     def setback(self, reply: httpx.Response) -> Setback:
         if reply.status_code == 429 or "rate limit" in reply.text:

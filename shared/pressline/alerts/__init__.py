@@ -10,7 +10,7 @@ from pressline.host import Host
 from pressline.posts.post import digest, kind_of
 from pressline.posts.scanned import SCAN, Scanned
 from pressline.posts.sql import posts
-from pressline.supervisor import Attempt, Done, Job, Later
+from pressline.supervisor import Attempt, Done, Down, Job, Later, Refused
 from pressline.supervisor import sql as supervisor_sql
 from pressline.supervisor.database import Row, Statement
 from pressline.supervisor.job import Want, want
@@ -36,7 +36,12 @@ def channels(host: Host, scanned: Scanned) -> list[str]:
 def watched(scanned: Scanned) -> dict[str, object]:
     """The parameters that say which jobs count as troubled."""
     destinations = config.destinations.values() if (config := scanned.last_config) else ()
-    return {"kinds": [SCAN, WATCH, *map(kind_of, destinations)], "late_after": scanned.timing.late_after}
+    timing = scanned.timing
+    return {
+        "kinds": [SCAN, WATCH, *map(kind_of, destinations)],
+        "late_after": timing.late_after,
+        "budget": timing.budget,
+    }
 
 
 def survey(scanned: Scanned) -> list[Statement]:
@@ -84,5 +89,9 @@ class Alert:
             raise Later("It was told of a moment ago.", wait=wait)
         notice = await compose(attempt.ledger, scanned, job.key, over=job.revision == OVER, redact=self.host.env.redact)
         channel = import_module(f"pressline.alerts.{attempt.kind.removeprefix('alert:')}")
-        memo = await channel.tell(self.host, attempt, job, notice)
+        try:
+            memo = await channel.tell(self.host, attempt, job, notice)
+        except Refused as refusal:
+            # Nobody would be told that an alert had died, so it never does.
+            raise Down(refusal.reason) from None
         return Done((memo or {}) | {"open": not notice.over, "at": attempt.now})

@@ -4,7 +4,7 @@ SELECT * FROM (
     SELECT iif(cause = 'dlq', 'dlq', 'late/' || kind) AS trouble, kind, key, note, NULL AS ended_at
     FROM job INDEXED BY job_due
     WHERE due_at IS NOT NULL AND state = 'pending'
-      AND (cause = 'dlq' OR (due_at <= {now} - :late_after AND priority >= 0))
+      AND (cause = 'dlq' OR due_at <= {now} - iif(priority < 0, :budget, :late_after))
       AND NOT EXISTS (
           SELECT 1 FROM gate WHERE gate.kind = job.kind AND scope = '*pause' AND until > {now} - :late_after
       )

@@ -30,5 +30,5 @@ async def tell(host: Host, attempt: Attempt, job: Job, notice: Notice) -> None:
     else:
         state = "resolved" if notice.over else "open"
         body = {"cause": notice.trouble, "state": state, "title": title, "lines": notice.lines, "advice": notice.advice}
-    remote = Remote(host.http(), attempt, "The alert hook", "", denied="Check PRESSLINE_ALERT_URL.")
+    remote = Remote(host.http(), host.env, attempt, "The alert hook", "", denied="Check PRESSLINE_ALERT_URL.")
     await remote.request("POST", url, json=body)

@@ -1,4 +1,4 @@
-"""What the five services' clients share: replies are checked for their shape, and never quoted with a secret."""
+"""What the five services' clients share: their settings, and a check on the shape of each reply."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -23,7 +23,9 @@ class Api(Remote):
         self.host = host
         self.token = host.env.need(f"{prefix}_TOKEN")
         self.cure = cure.replace("{}", prefix)
-        super().__init__(host.http(), lease, service, host.env.address(f"{prefix}_URL", default), denied=self.cure)
+        super().__init__(
+            host.http(), host.env, lease, service, host.env.address(f"{prefix}_URL", default), denied=self.cure
+        )
 
     def read(self, reply: httpx.Response, parse: Callable[[Any], T]) -> T:
         """A reply of any other shape is a failure. Taken for an empty list, it would lead to a second post."""
@@ -34,13 +36,6 @@ class Api(Remote):
 
     def unexpected(self, reply: httpx.Response) -> Failed:
         return Failed(f"{self.answered(reply)}, which is not what was asked for. It will be tried again.")
-
-    def answered(self, reply: httpx.Response) -> str:
-        # An error page may echo the request, with a credential in a form that the environment does not know.
-        text = self.host.env.redact(reply.text[:20_000])
-        if credential := reply.request.headers.get("authorization", "").rpartition(" ")[2]:
-            text = text.replace(credential, "[secret]")
-        return super().answered(httpx.Response(reply.status_code, text=text))
 
 
 def listed(value: Any) -> list[Any]:

@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping, Sequence
 
 from pressline.destinations import Errand, Task
-from pressline.destinations.site_plan import Entry, Sharing, entry, merged, plan
+from pressline.destinations.site_plan import Entry, Sharing, Step, entry, merged, plan
 from pressline.posts.sql import posts as sql
 from pressline.sources import Conflict, Repository, View
-from pressline.supervisor import Done, Later, Outcome, Setback
+from pressline.supervisor import Attempt, Done, Job, Later, Outcome, Setback
 from pressline.supervisor.attempt import Superseded
 
 _TRIES = 3
@@ -43,7 +43,8 @@ def _one_commit(errand: Errand, tasks: Sequence[Task]) -> list[Entry]:
 async def _commit(errand: Errand, site: Repository, entries: list[Entry]) -> dict[str, Outcome]:
     attempt = errand.attempt
     pages = {path for one in entries for path in one.pages}
-    view = await site.look(None, sorted(pages | {path for one in entries for path in one.assets}), read=pages)
+    others = {path for one in entries for path in (*one.assets, *(one.page.twins if one.page else ()))}
+    view = await site.look(None, sorted(pages | others), read=pages)
     sharing = await _sharing(errand, entries, view)
     plans = plan(entries, view, sharing)
     outcomes: dict[str, Outcome] = {key: step for key, step in plans.items() if isinstance(step, Setback)}
@@ -55,6 +56,9 @@ async def _commit(errand: Errand, site: Repository, entries: list[Entry]) -> dic
         if not step.changes and jobs[key].memo.get("sha", step.memo["sha"]) != step.memo["sha"]:
             attempt.doubt(jobs[key])
     if writing := {key: step for key, step in steps.items() if step.changes}:
+        source = errand.host.repository(attempt)
+        if not await _send_files(attempt, site, source, [(jobs[key], step) for key, step in writing.items()]):
+            return outcomes | dict.fromkeys(writing, Later("It has more files than one invocation may send.", wait=0))
         current = await attempt.renew({key: step.checkpoint for key, step in writing.items()})
         if dropped := writing.keys() - current:
             rest = [one for one in entries if one.key not in dropped]
@@ -63,15 +67,29 @@ async def _commit(errand: Errand, site: Repository, entries: list[Entry]) -> dic
         attempt.in_hand = [jobs[key] for key in writing]
         message = _message([one for one in entries if one.key in writing])
         try:
-            await site.commit(view, merged(steps.values()), message, errand.host.repository(attempt))
+            await site.commit(view, merged(steps.values()), message, source)
         finally:
             attempt.in_hand = ()
     return outcomes
 
 
+async def _send_files(attempt: Attempt, site: Repository, source: Repository, work: list[tuple[Job, Step]]) -> bool:
+    """Returns False if the calls ran out first. The next attempt then goes on from there."""
+    for job, step in work:
+        sent = job.memo.get("sent", [])
+        for file in step.changes.copies.values():
+            if file.sha not in sent and await site.receive(file, source):
+                sent = [*sent, file.sha]
+                if attempt.ledger.calls.left <= 0:
+                    attempt.save(job, job.memo | {"sent": sent})
+                    return False
+    return True
+
+
 async def _sharing(errand: Errand, entries: list[Entry], view: View) -> Sharing:
     """The files that other posts have put on the site. Asked only for those that are there."""
-    sources = sorted({source for one in entries for path, source in one.assets.items() if path in view.files})
+    # A post that was read back from the site knows its files only by their paths there.
+    sources = sorted({name for one in entries for pair in one.assets.items() if pair[0] in view.files for name in pair})
     if not sources:
         return set()
     query = sql.other_users(kind=errand.attempt.kind, sources=sources, except_for=[one.key for one in entries])

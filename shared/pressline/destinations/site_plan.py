@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pressline.config import Config, DestinationConfig
 from pressline.destinations import Task
 from pressline.drafts.place import Place
-from pressline.generators import Page, find_marker, site_page
+from pressline.generators import Page, site_page
 from pressline.posts.marker import Marker
 from pressline.sources import Changes, View, blob_sha
 from pressline.supervisor import Failed, Refused, Setback
@@ -66,7 +66,7 @@ def _blank(task: Task) -> str:
 
 def plan(entries: list[Entry], view: View, sharing: Sharing) -> dict[str, Step | Setback]:
     markers = {
-        path: Marker.parse(find_marker(view.data.get(file.sha, b"").decode(errors="replace")))
+        path: Marker.of(path, view.data.get(file.sha, b""))
         for one in entries
         for path in one.pages
         if (file := view.files.get(path))
@@ -111,8 +111,9 @@ def _step(one: Entry, view: View, markers: dict[str, Marker | None], ours: set[s
     # No path is forgotten, since an older attempt's commit may land after this one has found nothing there.
     memo: Memo = {"paths": one.pages, "assets": {}, "sha": None}
     if page:
-        if page.path not in own and page.path in view.files:
-            raise _occupied(page.path, markers[page.path])
+        for path in () if page.path in own else (page.path, *page.twins):
+            if path in view.files and path not in own:
+                raise _occupied(path, markers.get(path))
         for path, source in page.assets.items():
             file, there = post.files[source], view.files.get(path)
             if claimed.get(path, file.sha) != file.sha:
@@ -123,7 +124,7 @@ def _step(one: Entry, view: View, markers: dict[str, Marker | None], ours: set[s
                 changes.copies[path] = file
             if not there or path in ours:
                 memo["assets"][path] = source
-        text = page.text.replace(_blank(one.task), str(_marker(one, memo["assets"].values()))).encode()
+        text = page.text.replace(_blank(one.task), _marker(one, memo["assets"].values()).line(page.path)).encode()
         memo |= {"sha": blob_sha(text), "url": post.url}
         if claimed.setdefault(page.path, memo["sha"]) != memo["sha"]:
             raise Failed(f"Another post is going to {page.path}. Give this one another file name or slug.")
@@ -135,15 +136,15 @@ def _step(one: Entry, view: View, markers: dict[str, Marker | None], ours: set[s
     before = one.task.job.memo
     copying = before.get("copying", {}) | {path: file.sha for path, file in changes.copies.items()}
     assets = before.get("assets", {}) | memo["assets"]
-    return Step(changes, memo, before | {"paths": one.pages, "assets": assets, "copying": copying})
+    return Step(changes, memo, before | {"paths": one.pages, "assets": assets, "copying": copying, "sent": []})
 
 
 def _marker(one: Entry, sources: Iterable[str]) -> Marker:
     post, draft = one.task.post, one.task.draft
-    origin = post.place["origin"] if post.place else post.path
+    moved = post.place is not None and post.place["origin"] != post.path
     since = None if draft and draft.date else post.since
     files = tuple(post.files[source].sha for source in sources)
-    return Marker(post.marks[0], post.path, origin if origin != post.path else None, since, files)
+    return Marker(post.marks[0], post.path, post.origin if moved else None, since, files)
 
 
 def _occupied(path: str, marker: Marker | None) -> Setback:

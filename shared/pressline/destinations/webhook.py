@@ -26,26 +26,34 @@ async def _deliver(errand: Errand, task: Task) -> Done:
     job, attempt = task.job, errand.attempt
     memo, data = job.memo, _data(task)
     content = digest(data)
-    if memo.get("sent") == content or (task.draft is None and "serial" not in memo):
+    if memo.get("sent") == content or (task.draft is None and not memo):
         return Done()
-    if "serial" not in memo:
+    if task.draft:
         errand.check_release(task)
-    # The serial is saved first. So a repeat has the same id, and a return to an earlier text has a new one.
+    # A held post may have been sent before the ledger was lost. So its withdrawal is sent, and it stays held.
+    held = {"archive": memo["archive"]} if "archive" in memo and not task.draft else {}
+    # The count is saved first. So a repeat has the same id, and a return to an earlier text has a new one.
     if memo.get("sending") != content:
         event = "withdrawn" if task.draft is None else "updated" if memo.get("shown") else "published"
         sending = {"sending": content, "event": event, "at": int(attempt.now), "shown": memo.get("shown")}
-        await attempt.checkpoint(job, sending | {"serial": memo.get("serial", 0) + 1})
+        # Made from the time, so that it still rises after the ledger has been lost.
+        serial = max(memo.get("serial", 0) + 1, int(attempt.now * 1000))
+        await attempt.checkpoint(job, held | sending | {"count": memo.get("count", 0) + 1, "serial": serial})
     memo = job.memo
     stamp = datetime.fromtimestamp(memo["at"], UTC).isoformat()
     body = json.dumps({"type": f"post.{memo['event']}", "timestamp": stamp, "data": data | {"serial": memo["serial"]}})
-    id = "msg_" + digest(task.post.id, content, memo["serial"], length=24)
+    id = "msg_" + digest(task.post.id, content, memo["count"], length=24)
     now = int(attempt.now)
     headers = {"webhook-id": id, "webhook-timestamp": str(now), "content-type": "application/json"}
     headers["webhook-signature"] = sign(_key(errand), id, now, body)
     denied = f"Check {errand.variable('URL')} and {errand.variable('TOKEN')}."
-    remote = Remote(errand.host.http(), attempt, f"The webhook {errand.settings.name}", "", denied=denied)
+    remote = Remote(
+        errand.host.http(), errand.host.env, attempt, f"The webhook {errand.settings.name}", "", denied=denied
+    )
     await remote.request("POST", errand.host.env.need(errand.variable("URL")), headers=headers, content=body)
-    return Done({"sent": content, "serial": memo["serial"], "shown": task.draft is not None})
+    return Done(
+        held | {"sent": content, "count": memo["count"], "serial": memo["serial"], "shown": task.draft is not None}
+    )
 
 
 def _data(task: Task) -> dict[str, Any]:

@@ -43,6 +43,7 @@ class Page:
     path: str
     text: str
     assets: dict[str, str]  # Each file's path on the site, and the path that it is copied from.
+    twins: tuple[str, ...] = ()  # Other paths from which the generator would make a page at the same address.
 
 
 def site_path(place: Place, destination: DestinationConfig, config: Config) -> str:
@@ -101,7 +102,9 @@ def site_page(
             header.remove(key)
     if draft.heading and not draft.front.get("title"):
         edits.append((draft.heading, ""))  # The theme shows the title.
-    return Page(path, header.text(marker(assets)) + apply(draft.body, edits), assets)
+    bundle, is_bundle, ending = path.rpartition("/index.")
+    twins = (f"{bundle}.{ending}",) if is_bundle else ()
+    return Page(path, header.text(marker(assets)) + apply(draft.body, edits), assets, twins)
 
 
 def asset_url(place: Place, asset: str, draft_path: str, config: Config) -> str | None:

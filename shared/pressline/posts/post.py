@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from base64 import b64decode
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -45,7 +46,11 @@ class Post:
     """The ids that its copies may bear. The first is the one to write."""
     since: int | None = None
     """When it first went out."""
+    origin: str = ""
+    """Where in the drafts folder its draft was then. That name gives it its address."""
     place: dict[str, Any] | None = None
+    off_site: bool = False
+    """Whether its `destinations` or its language keep it from every site, so that its place is empty."""
     addresses: list[str] = field(default_factory=list)
     lang: str = ""
     sketch: str = ""
@@ -87,7 +92,7 @@ class Post:
         names = [f"path:{self.path}", *(f"mark:{mark}" for mark in self.marks), *(f"at:{at}" for at in self.addresses)]
         ties: dict[str, str | None] = dict.fromkeys([*names, *(f"file:{path}" for path in self.assets)])
         if self.deleted is not None:
-            return ties | dict.fromkeys(traces(self.deleted, self.blob, self.title))
+            return ties | dict.fromkeys(traces(self.deleted, self.blob, self.title, self.sketch))
         ties |= {f"on:{name}": "" for name in self.blocked_by}
         ties |= {f"on:path:{path}": "" for path in self.links}
         return ties | {f"file:{path}": found[0] if found else "" for path, found in self.assets.items() if self.follows}
@@ -98,9 +103,11 @@ class Post:
         return self.standing == Standing.PUBLIC or any(file.size > MAX_ASSET_BYTES for file in self.files.values())
 
 
-def traces(round: int, blob: str, title: str) -> list[str]:
-    """The ties of a deleted post. Once its scan is over, a draft can be it only by the same bytes or title."""
-    return [f"gone:in:{round}", f"gone:blob:{blob}", f"gone:title:{digest(title)}"]
+def traces(round: int, blob: str, title: str, sketch: str) -> list[str]:
+    """The ties of a deleted post. Once its scan is over, a draft can be it only by its bytes, title or nearly all its
+    text, and two such texts are all but sure to share one of their sketches' first few hashes."""
+    words = [f"gone:word:{b64decode(sketch)[start : start + 4].hex()}" for start in range(0, 16, 4)]
+    return [f"gone:in:{round}", f"gone:blob:{blob}", f"gone:title:{digest(title)}", *words]
 
 
 def kind_of(destination: DestinationConfig) -> str:

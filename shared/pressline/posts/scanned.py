@@ -29,8 +29,10 @@ class Scanned:
     sections: dict[str, str] = field(default_factory=dict)
     kinds: list[str] = field(default_factory=list)
     """The destinations as of the last whole scan."""
+    folder: str | None = None
+    """The drafts folder, likewise."""
     recovered_to: dict[str, str | None] = field(default_factory=dict)
-    """For the first scan: the last path read back from each site, or None once all have been."""
+    """The last path read back from each site, or None once all have been."""
 
     @classmethod
     def from_rows(cls, rows: list[Row]) -> "Scanned":

@@ -14,7 +14,7 @@ from pressline.posts.sql import posts as sql
 from pressline.scan import difference
 from pressline.scan.head import Push, follow
 from pressline.sources import File, Move, Repository, in_portions
-from pressline.supervisor import Attempt, Done, Job, Later, Outcome
+from pressline.supervisor import Attempt, Done, Down, Failed, Job, Later, Outcome
 from pressline.supervisor.database import Statement
 
 _MORE_TO_READ = "There is more to read than one invocation may."
@@ -48,20 +48,28 @@ class Scan:
         if reconfigured:
             attempt.save(job, vars(scanned))
             attempt.record(sql.wake_all(token=attempt.token))
-        if not scanned.round and not await self._recover(attempt, config, scanned):
+        if not await self._recover(attempt, config, scanned):
             return Later(_MORE_TO_READ, wait=0)
         if reconfigured or any(is_section(path, config) for path in paths or ()):
             paths = None
         return await self._record(job, attempt, source, scanned, config, move._replace(paths=paths), reconfigured)
 
     async def _recover(self, attempt: Attempt, config: Config, scanned: Scanned) -> bool:
-        from pressline.scan.recovery import recover
+        """Read back each site that is new to the ledger. Returns False if the calls ran out first."""
+        sites = [site for site in config.sites if self.host.reaches(site, config)]
+        unread = [site for site in sites if scanned.recovered_to.get(kind_of(site), "") is not None]
+        faults = []
+        for site in unread:
+            from pressline.scan.recovery import Recovery
 
-        for site in config.sites:
-            if self.host.reaches(site, config):
-                repository = self.host.repository(attempt, site)
-                if not await recover(attempt, repository, site, config, scanned):
+            try:
+                if not await Recovery(attempt, self.host.repository(attempt, site), site, config).read_on(scanned):
                     return False
+            except (Down, Failed) as fault:
+                faults.append(fault)
+        # One site is enough to say which posts are out. With none, a post could be made twice.
+        if faults and len(faults) == len(sites) and (not scanned.round or None in scanned.recovered_to.values()):
+            raise faults[0]
         return True
 
     async def _record(
@@ -87,11 +95,13 @@ class Scan:
 
             portion = next(in_portions(todo.drafts.values()), [])
             drafts = await self.library.read(source, portion, config, sections, todo.data)
-            if len(drafts) < len(portion):
+            if portion and not drafts:
                 return Later("A draft changed while it was being read.", wait=0.1)
             # If this is as far as the scan gets, the next one must not trust a comparison of commits.
             attempt.save(job, vars(scanned))
-            read = {file.path: (todo.drafts.pop(file.path), drafts[file.path]) for file in portion}
+            read = {
+                file.path: (todo.drafts.pop(file.path), drafts[file.path]) for file in portion if file.path in drafts
+            }
             affected, times = await Survey(attempt, source, scanned, config, move.head).record(
                 read, todo.gone, todo.others
             )
@@ -106,6 +116,7 @@ class Scan:
                 todo.data = more.data
 
         scanned.whole, scanned.round = True, scanned.round + 1
+        scanned.folder = config.drafts
         scanned.kinds = [kind_of(destination) for destination in config.destinations.values()]
         return Done(vars(scanned), again=max(0, min(wakes) - attempt.now) if wakes else None)
 

@@ -7,13 +7,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from posixpath import basename
+from string import punctuation
 from typing import NamedTuple
 from zlib import crc32
 
 from pressline.posts.post import Post
 
 _SKETCH_SIZE = 32
+_NO_PUNCTUATION = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
 _CANDIDATES = 8
+_UNRELATED = 0.1
 _SAME = 0.5
 _PERHAPS = 0.3
 # A draft that was deleted in an earlier push needs more proof, as posts of one series share much of their text.
@@ -30,6 +33,7 @@ class Arrival(NamedTuple):
     lang: str
     sketch: str
     pin: str | None
+    private: bool
 
 
 class Identities(NamedTuple):
@@ -41,7 +45,7 @@ class Identities(NamedTuple):
 
 def sketch(body: str) -> str:
     """The smallest hashes of a text's words and word pairs: enough to tell how alike two texts are."""
-    words = body[:50_000].replace("。", " ").replace("，", " ").lower().encode().split()
+    words = body[:50_000].replace("。", " ").replace("，", " ").lower().encode().translate(_NO_PUNCTUATION).split()
     singles = list(map(crc32, words))
     # A pair's hash carries on from that of its first word.
     smallest = heapq.nsmallest(_SKETCH_SIZE, {*singles, *map(crc32, words[1:], singles)})
@@ -101,7 +105,7 @@ def identify(
     posts |= moved
     taken |= {post.id for post in moved.values()}
     for path in arriving.keys() - posts.keys():
-        if (post := at_path.get(path)) and post.id not in taken:
+        if (post := at_path.get(path)) and post.id not in taken and not _only_reuses_the_name(arriving[path], post):
             posts[path] = post
     unsettled = {path: [post for post in doubt if post.deleted is not None] for path, doubt in doubts.items()}
     return Identities(
@@ -129,12 +133,12 @@ def _pair(arrivals: list[Arrival], posts: list[Post], round: int) -> tuple[dict[
     for path, options in scores.items():
         number = max(options, key=options.__getitem__)
         rivals = [*(options[n] for n in options if n != number), *(s for p, s in claims[number].items() if p != path)]
-        # Of a post that never went out there is nothing to double, so a likeness to it is never in doubt.
         if options[number] >= _SAME and options[number] - max(rivals, default=0) >= _CLEAR_LEAD:
             pairs[path] = number
     paired = set(pairs.values())
+    # Of a post that never went out there is nothing to double, so a likeness to it is never in doubt.
     doubts = {
-        path: [posts[n] for n in options if n not in paired and posts[n].since is not None]
+        path: [posts[n] for n in options if n not in paired and (posts[n].up or posts[n].since is not None)]
         for path, options in scores.items()
         if path not in pairs
     }
@@ -150,12 +154,24 @@ def _score(arrival: Arrival, post: Post, round: int) -> float:
     same_name = basename(arrival.path) == basename(post.path) and not basename(post.path).startswith("index.")
     if arrival.blob == post.blob:
         return 2 + same_name + (arrival.lang == post.lang)
-    if post.lang and arrival.lang != post.lang:
+    # A post that was read back from a site has no blob, and nothing says when its draft went.
+    if arrival.private and not post.blob:
         return 0
     likeness = _likeness(arrival.sketch, post.sketch)
     same_title = bool(post.title) and arrival.title == post.title
     substantial = len(_hashes(post.sketch)) == _SKETCH_SIZE
-    if post.deleted not in (None, round):
-        return likeness if same_title and likeness >= (_SAME if substantial else _SAME_AS_LONG_GONE) else 0
+    nearly_a_copy = _PERHAPS if substantial and likeness >= _SAME_AS_LONG_GONE else 0
+    if post.lang and arrival.lang != post.lang:
+        return nearly_a_copy
+    if post.deleted not in (None, round) or not post.blob:
+        return likeness if same_title and likeness >= (_SAME if substantial else _SAME_AS_LONG_GONE) else nearly_a_copy
+    if substantial and likeness < _UNRELATED:
+        return _PERHAPS if same_title else 0
     score = likeness + same_title / 2 + same_name / 4
     return score if score >= _SAME or (substantial and likeness >= _PERHAPS) else 0
+
+
+def _only_reuses_the_name(arrival: Arrival, post: Post) -> bool:
+    """Whether it is another text altogether, at the path of a deleted draft whose post is still up."""
+    left_up = post.deleted is not None and post.up
+    return left_up and arrival.title != post.title and _likeness(arrival.sketch, post.sketch) < _PERHAPS

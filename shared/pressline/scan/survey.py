@@ -1,6 +1,5 @@
 """One step of a scan: reads some drafts, settles who they are, and records the jobs that follow."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
@@ -12,16 +11,15 @@ from pressline.drafts.place import place
 from pressline.drafts.read import missing
 from pressline.generators import addresses
 from pressline.library import oversized
-from pressline.posts.post import HIDDEN, Post, Standing, digest, kind_of, traces
+from pressline.posts.post import Post, Standing, digest, kind_of, traces
 from pressline.posts.scanned import Scanned
 from pressline.posts.sql import posts as sql
 from pressline.scan import verdict
 from pressline.scan.identity import Arrival, identify, sketch
 from pressline.scan.index import Index
+from pressline.scan.requests import Requests
 from pressline.sources import File, Repository
 from pressline.supervisor import Attempt
-from pressline.supervisor import sql as supervisor_sql
-from pressline.supervisor.job import Want
 
 
 class Survey:
@@ -44,14 +42,20 @@ class Survey:
         Returns the paths of the further drafts that this affects, and the times at which any of these must wake.
         """
         index = self._index
-        await index.load(self._names(drafts, gone, others))
+        arrivals = [
+            Arrival(path, file.sha, draft.title, draft.lang, sketch(draft.body), draft.pressline_id, draft.private)
+            for path, (file, draft) in drafts.items()
+        ]
+        await index.load([*self._names(drafts, gone, others), *self._traces(arrivals)])
         for path in gone:
             if (post := index.one(f"path:{path}")) and post.deleted is None:
                 index.remove(post, self._scanned.round)
-        before = await self._identify(drafts)
+        before = await self._identify(drafts, arrivals)
         posts = await self._place(drafts, before)
         await self._resolve(drafts, posts)
-        self._ask_for_jobs(drafts)
+        Requests(self._attempt, self._scanned, self._config, index).record(
+            {path: pair[1] for path, pair in drafts.items()}
+        )
         affected = await self._affected(others, drafts.keys())
         if affected:
             self._attempt.record(sql.wake(paths=sorted(affected), token=self._attempt.token))
@@ -64,7 +68,6 @@ class Survey:
         names = [f"file:{path}" for path in others]
         names += [f"{tie}:{path}" for path in (*drafts, *gone) for tie in ("path", "on:path")]
         today = datetime.fromtimestamp(int(self._now), self._config.timezone)
-        names += self._traces(drafts)
         for path, (_, draft) in drafts.items():
             names += [f"mark:{_fresh_id(path)}", *(f"path:{link}" for link in draft.links)]
             if draft.pressline_id:
@@ -73,21 +76,17 @@ class Survey:
                 names += [f"at:{at}" for at in addresses(place(draft, self._config, path, today), self._config)]
         return names
 
-    def _traces(self, drafts: Mapping[str, tuple[File, Draft]]) -> list[str]:
+    def _traces(self, arrivals: list[Arrival]) -> list[str]:
         """The ties of the deleted posts that these drafts might be."""
         round = self._scanned.round
-        return sorted({name for file, draft in drafts.values() for name in traces(round, file.sha, draft.title)})
+        return sorted({name for one in arrivals for name in traces(round, one.blob, one.title, one.sketch)})
 
-    async def _identify(self, drafts: Mapping[str, tuple[File, Draft]]) -> dict[str, Post]:
+    async def _identify(self, drafts: Mapping[str, tuple[File, Draft]], arrivals: list[Arrival]) -> dict[str, Post]:
         """Each draft's post, moved to the draft's path but otherwise as it stood."""
         index = self._index
-        arrivals = [
-            Arrival(path, file.sha, draft.title, draft.lang, sketch(draft.body), draft.pressline_id)
-            for path, (file, draft) in drafts.items()
-        ]
         at_path = {path: post for path in drafts if (post := index.one(f"path:{path}"))}
         by_mark = {one.pin: post for one in arrivals if one.pin and (post := index.one(f"mark:{one.pin}"))}
-        gone = {post.id: post for name in self._traces(drafts) for post in index.all(name)}
+        gone = {post.id: post for name in self._traces(arrivals) for post in index.all(name)}
         found = identify(arrivals, at_path, by_mark, gone.values(), self._scanned.round)
         kept = {post.id for post in found.posts.values()}
         for displaced in at_path.values():
@@ -178,26 +177,6 @@ class Survey:
         post = replace(post, assets=assets, links=links, unseen=unseen)
         return replace(post, warnings=warnings, errors=errors, standing=standing)
 
-    def _ask_for_jobs(self, drafts: Mapping[str, tuple[File, Draft]]) -> None:
-        attempt = self._attempt
-        wanted: dict[str, list[Want]] = {kind_of(one): [] for one in self._config.destinations.values()}
-        dropped = defaultdict(list)
-        for stored, post in self._index.changes():
-            if post.deleted is None:
-                draft, on_site = drafts[post.path][1], self._index.on_site
-                for kind, want in verdict.wants(post, stored, draft, self._config, self._scanned, on_site, self._now):
-                    wanted[kind].append(want)
-            else:
-                # A withdrawal is still wanted after its draft has gone.
-                for kind in (kind for kind, revision in post.revisions.items() if revision != HIDDEN):
-                    dropped[kind].append(post.id)
-        # The site goes first, since the other posts point to it.
-        for kind in sorted(wanted, key=lambda kind: kind not in self._sites):
-            attempt.want(kind, wanted[kind], due_at=attempt.jobs[0].due_at)
-        for kind, keys in dropped.items():
-            why = {"note": "Its draft was deleted.", "by": "scan", "for_good": True}
-            attempt.record(supervisor_sql.controls.cancel(kind=kind, keys=keys, token=attempt.token, **why))
-
     async def _affected(self, files: Iterable[str], just_read: Collection[str]) -> set[str]:
         """The drafts that use one of these files, link to a post that has moved, or wait for what one has given up."""
         index, moved, freed = self._index, set(), set()
@@ -218,7 +197,7 @@ def _fresh_id(path: str, attempt: int = 0) -> str:
 
 
 def _shown(post: Post | None) -> dict[str, object] | None:
-    return post.place if post and post.up else None
+    return post.place if post and post.up and not post.off_site else None
 
 
 def _doubt(path: str, candidates: list[Post]) -> str:

@@ -12,6 +12,8 @@ class File(NamedTuple):
     size: int
     regular: bool = True
     """False for a symlink, a folder or a submodule. These are never followed."""
+    fault: str | None = None
+    """Why it cannot be read, if that is not for being one of those."""
 
 
 @dataclass
@@ -65,7 +67,11 @@ class Repository(Protocol):
         ...
 
     async def read(self, files: Collection[File]) -> dict[str, bytes]:
-        """Contents by sha, less any that no longer exist."""
+        """Contents by sha, less any that no longer exist, or that would take too many calls. It may be asked again."""
+        ...
+
+    async def receive(self, file: File, source: "Repository") -> bool:
+        """Make ready for a commit that copies this file. Returns whether that took any call."""
         ...
 
     async def commit(self, onto: View, changes: Changes, message: str, source: "Repository") -> None:

@@ -1,12 +1,15 @@
 """The working folder, for an embedded Pressline."""
 
+import errno
 import os
 import stat
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from pressline.config import CONFIG_PATH, Config
 from pressline.drafts.limits import MAX_ASSET_BYTES
+from pressline.problems import Problem
 from pressline.sources import Changes, Conflict, File, Move, Repository, View, blob_sha
 from pressline.supervisor import Refused
 
@@ -26,7 +29,8 @@ class Folder:
         return Move(_HEAD, forward=True, paths=None)
 
     async def listing(self, commit: str, enter: Callable[[str], bool], keep: Callable[[str], bool]) -> dict[str, File]:
-        return {path: found[0] for path in self.walk(enter) if keep(path) and (found := self._open(path))}
+        found = (self._open(path) for path in self.walk(enter) if keep(path))
+        return {file.path: file for file, _ in filter(None, found)}
 
     async def look(self, commit: str | None, paths: Collection[str], read: Collection[str] = ()) -> View:
         view = View(_HEAD)
@@ -41,6 +45,9 @@ class Folder:
     async def read(self, files: Collection[File]) -> dict[str, bytes]:
         found = (self.file(file.path) for file in files)
         return {file.sha: data for file, data in filter(None, found)}
+
+    async def receive(self, file: File, source: Repository) -> bool:
+        return False
 
     async def commit(self, onto: View, changes: Changes, message: str, source: Repository) -> None:
         touched = [*changes.copies, *changes.texts, *changes.removals]
@@ -62,6 +69,12 @@ class Folder:
                 os.removedirs((self._root / path).parent)
         self._sync({folder for path in touched for folder in Path(path).parents})
 
+    def problems(self, config: Config) -> list[Problem]:
+        if (self._root / config.drafts).is_dir() and not (self._root / config.drafts).is_symlink():
+            return []
+        cure = "Create it, or set `drafts` to the folder that holds them. A symlink is not followed."
+        return [Problem(CONFIG_PATH, None, f"there is no folder {config.drafts}. {cure}", warning=True)]
+
     def walk(self, enter: Callable[[str], bool], folder: str = "") -> Iterator[str]:
         with os.scandir(self._root / folder) as entries:
             for entry in entries:
@@ -78,6 +91,8 @@ class Folder:
 
     def _open(self, path: str) -> tuple[File, bytes] | None:
         name = f"{self._root}/{path}"
+        if not path.isascii() and (legible := path.encode(errors="replace").decode()) != path:
+            return _faulty(legible, "its name is not UTF-8. Rename it.")
         try:
             info = os.lstat(name)
             regular = stat.S_ISREG(info.st_mode)
@@ -87,6 +102,13 @@ class Folder:
                 data = stream.readall()
         except (FileNotFoundError, NotADirectoryError):
             return None
+        except OSError as error:
+            cure = "Check its permissions."
+            return (
+                None
+                if error.errno == errno.ENAMETOOLONG
+                else _faulty(path, f"it cannot be read ({error.strerror}). {cure}")
+            )
         return File(path, blob_sha(data), len(data)), data
 
     def _write(self, path: str, data: bytes) -> None:
@@ -109,3 +131,7 @@ class Folder:
                     os.fsync(descriptor)
                 finally:
                     os.close(descriptor)
+
+
+def _faulty(path: str, fault: str) -> tuple[File, bytes]:
+    return File(path, blob_sha(fault.encode()), 0, regular=False, fault=fault), b""

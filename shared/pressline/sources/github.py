@@ -7,12 +7,13 @@ from urllib.parse import quote
 from pressline.drafts.limits import MAX_ASSET_BYTES
 from pressline.sources import Changes, File, Move, Repository, View, blob_sha, in_portions
 from pressline.sources.github_api import GitHubApi
-from pressline.sources.github_commit import commit
+from pressline.sources.github_commit import commit, upload
 from pressline.supervisor import Down, Failed
 
 # GitHub lists no more files than this in a comparison, and does not say when it has left some out.
 _MOST_COMPARED = 300
 _PATHS_IN_A_QUERY = 250
+_READ_SINGLY = 8
 _TEXT = "... on Blob { text }"
 _REGULAR_FILE = 0o10
 
@@ -83,22 +84,31 @@ class GitHubBranch:
             if entry := found[f"f{n}"]:
                 file = view.files[path] = File(path, entry["oid"], entry["size"], entry["mode"] >> 12 == _REGULAR_FILE)
                 if path in read and file.regular and file.size <= MAX_ASSET_BYTES:
-                    view.data[file.sha] = await self._content(file, entry["object"])
+                    text = _exact(file, entry["object"])
+                    view.data[file.sha] = await self._raw(file) if text is None else text
 
     async def read(self, files: Collection[File]) -> dict[str, bytes]:
         if len(files) == 1:
-            return {file.sha: await self._content(file, None) for file in files}
-        data = {}
+            return {file.sha: await self._raw(file) for file in files}
+        data: dict[str, bytes] = {}
         for portion in in_portions(files):
             fields = " ".join(f"b{n}: object(expression: $p{n}) {{ {_TEXT} }}" for n in range(len(portion)))
             found = await self._query(fields, {f"p{n}": file.sha for n, file in enumerate(portion)})
-            for n, file in enumerate(portion):
-                data[file.sha] = await self._content(file, found[f"b{n}"])
+            texts = {file: _exact(file, found[f"b{n}"]) for n, file in enumerate(portion)}
+            data |= {file.sha: text for file, text in texts.items() if text is not None}
+            # The largest are the ones that were cut short. The others are not UTF-8.
+            rest = sorted((file for file, text in texts.items() if text is None), key=lambda file: -file.size)
+            data |= {file.sha: await self._raw(file) for file in rest[:_READ_SINGLY]}
         return data
 
+    async def receive(self, file: File, source: Repository) -> bool:
+        foreign = not (isinstance(source, GitHubBranch) and source.api.repo.lower() == self.api.repo.lower())
+        if foreign:
+            await upload(self.api, file, source)
+        return foreign
+
     async def commit(self, onto: View, changes: Changes, message: str, source: Repository) -> None:
-        same_repository = isinstance(source, GitHubBranch) and source.api.repo.lower() == self.api.repo.lower()
-        await commit(self.api, self.branch, onto.head, changes, message, None if same_repository else source)
+        await commit(self.api, self.branch, onto.head, changes, message)
 
     async def _query(self, fields: str, variables: dict[str, str]) -> dict[str, Any]:
         owner, name = self.api.repo.split("/")
@@ -108,13 +118,15 @@ class GitHubBranch:
         found: dict[str, Any] = (await self.api.graphql(query, variables))["repository"]
         return found
 
-    async def _content(self, file: File, blob: dict[str, Any] | None) -> bytes:
-        """GraphQL's text can be cut short, recoded or absent. The hash tells whether it is the file."""
-        data: bytes = ((blob or {}).get("text") or "").encode()
-        if blob_sha(data) != file.sha:
-            raw = {"accept": "application/vnd.github.raw+json"}
-            data = (await self.api.request("GET", f"/git/blobs/{file.sha}", headers=raw)).content
-        return data
+    async def _raw(self, file: File) -> bytes:
+        raw = {"accept": "application/vnd.github.raw+json"}
+        return (await self.api.request("GET", f"/git/blobs/{file.sha}", headers=raw)).content
 
     def _no_branch(self) -> Down:
         return Down(f"GitHub shows no branch {self.branch} in {self.api.repo}. Push that branch. {self.api.denied}")
+
+
+def _exact(file: File, blob: dict[str, Any] | None) -> bytes | None:
+    """GraphQL's text can be cut short, recoded or absent. The hash tells whether it is the file."""
+    data: bytes = ((blob or {}).get("text") or "").encode()
+    return data if blob_sha(data) == file.sha else None

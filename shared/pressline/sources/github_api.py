@@ -33,7 +33,7 @@ class GitHubApi(Remote):
         }
         # GitHub answers 404, not 403, when the token has lost access.
         self.denied = f"Check that PRESSLINE_GITHUB_TOKEN is current, and has its permissions on {self.repo}."
-        super().__init__(http, lease, "GitHub", f"{root}/repos/{self.repo}", headers=headers, denied=self.denied)
+        super().__init__(http, env, lease, "GitHub", f"{root}/repos/{self.repo}", headers=headers, denied=self.denied)
 
     def setback(self, reply: httpx.Response) -> Setback:
         if reply.status_code == 403 and "rate limit" in reply.text:

@@ -16,13 +16,10 @@ _STATE = """query($owner: String!, $name: String!, $at: String!) {
 _PROTECTED = re.compile(r"protected branch|rule violation|PROTECTION_RULE", re.IGNORECASE)
 
 
-async def commit(
-    api: GitHubApi, branch: str, head: str, changes: Changes, message: str, foreign: Repository | None
-) -> None:
-    """`foreign` holds the files to copy, unless this repository does."""
+async def commit(api: GitHubApi, branch: str, head: str, changes: Changes, message: str) -> None:
     try:
         if changes.copies:
-            await _from_parts(api, branch, head, changes, message, foreign)
+            await _from_parts(api, branch, head, changes, message)
         else:
             await _in_one_call(api, branch, head, changes, message)
     except GraphQLError as error:
@@ -47,13 +44,8 @@ async def _in_one_call(api: GitHubApi, branch: str, head: str, changes: Changes,
     await api.graphql(_COMMIT, {"input": fields}, writes=True)
 
 
-async def _from_parts(
-    api: GitHubApi, branch: str, head: str, changes: Changes, message: str, foreign: Repository | None
-) -> None:
+async def _from_parts(api: GitHubApi, branch: str, head: str, changes: Changes, message: str) -> None:
     """A tree names images by their hashes, so within one repository their bytes never pass through the runner."""
-    if foreign:
-        for file in {file.sha: file for file in changes.copies.values()}.values():
-            await _upload(api, file, foreign)
     repository, seen, base = await _state(api, branch)
     if seen != head:
         raise Conflict
@@ -71,7 +63,7 @@ async def _from_parts(
     await api.graphql(_MOVE, {"input": {"repositoryId": repository, "refUpdates": [update]}}, writes=True)
 
 
-async def _upload(api: GitHubApi, file: File, source: Repository) -> None:
+async def upload(api: GitHubApi, file: File, source: Repository) -> None:
     # Built as bytes, since a JSON encoder would make two more copies of an image.
     body = b'{"encoding":"base64","content":"%b"}' % b64encode((await source.read([file]))[file.sha])
     await api.request("POST", "/git/blobs", writes=False, content=body, headers={"content-type": "application/json"})

@@ -39,7 +39,7 @@ class Job:
 
 
 class Want(NamedTuple):
-    """A request for one revision of a job. All but the key and revision apply only to a job that is new."""
+    """A request for one revision of a job. `state` is for a new job; the rest, for one with no memo yet."""
 
     key: str
     revision: str

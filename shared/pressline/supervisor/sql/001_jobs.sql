@@ -6,7 +6,7 @@ CREATE TABLE IF NOT EXISTS job (
     key          TEXT NOT NULL,
     wanted       TEXT NOT NULL,              -- the revision asked for; the state says whether it is done
     state        TEXT NOT NULL,
-    priority     INTEGER NOT NULL DEFAULT 0, -- above 0 goes first; below 0 goes last, and is never late
+    priority     INTEGER NOT NULL DEFAULT 0, -- above 0 goes first; below 0 goes last
     due_at       REAL,                       -- since when it has needed a runner; NULL when it needs none
     asked_at     REAL NOT NULL,              -- the start of its budget
     ended_at     REAL,

@@ -39,6 +39,11 @@ UPDATE job SET
 WHERE {chosen} AND state NOT IN ('done', 'cancelled') AND (:token IS NULL OR {fence})
 RETURNING kind, key;
 
+-- name: stay_cancelled
+-- Goes ahead of a `want` that is not to revive what a person cancelled. :jobs maps keys to revisions.
+UPDATE job SET wanted = (SELECT value FROM json_each(:jobs) AS asked WHERE asked.key = job.key)
+WHERE kind = :kind AND key IN (SELECT key FROM json_each(:jobs)) AND state = 'cancelled' AND wanted != '' AND {fence};
+
 -- name: flag
 -- Notes a cause on the jobs of a kind that are waiting. They stay pending.
 UPDATE job INDEXED BY job_due SET

@@ -38,6 +38,8 @@ ON CONFLICT (kind, key) DO UPDATE SET
     wanted = excluded.wanted, state = 'pending', asked_at = excluded.asked_at,
     -- Waiting counts from the oldest request that has not been served.
     due_at = min(coalesce(:due_at, {now}), coalesce(iif(state = 'dead', NULL, due_at), 9e99)),
+    priority = iif(memo = '{}' AND excluded.memo != '{}', excluded.priority, priority),
+    memo = iif(memo = '{}', excluded.memo, memo),
     attempts = 0, backoff = '{}', took = NULL, note = NULL, cause = NULL
 WHERE wanted != excluded.wanted;
 
