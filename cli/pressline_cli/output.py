@@ -4,11 +4,14 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import click
 
+from pressline.posts.scanned import SCAN
 from pressline.runner import Runner
-from pressline.status import Entry, Status, kinds
+from pressline.sources.folder import Folder
+from pressline.status import Entry, Status, after_a_run, kinds
 from pressline.supervisor import Report
 from pressline.text import printable
 from pressline.waiting import counted as counted
@@ -46,8 +49,21 @@ def table(entries: list[Entry]) -> None:
         click.echo("\n".join(lines), color=True)
 
 
-def outcome(runner: Runner, report: Report, status: Status) -> tuple[str, list[str]]:
-    """A run's headline, and a line for each thing that is left."""
+class Conclusion(NamedTuple):
+    headline: str
+    lines: list[str]
+    """One for each thing that is left."""
+    exit_status: int
+
+    def tell(self) -> int:
+        say([self.headline, *self.lines])
+        return self.exit_status
+
+
+async def conclude(runner: Runner, report: Report) -> Conclusion:
+    status = await after_a_run(runner)
+    if (scan := report.agenda.get(SCAN)) and scan.pending and not status.problems:
+        status.problems.append("The scan has not finished. Another run is at it, or was stopped in the middle of it.")
     done = [(kind.partition(":")[2], report.events[kind, "done"]) for kind in kinds(runner)]
     parts = [f"{counted(number, 'post')} brought up to date on {name}" for name, number in done if number]
     left = [entry for entry in status.entries if entry.attention]
@@ -62,7 +78,9 @@ def outcome(runner: Runner, report: Report, status: Status) -> tuple[str, list[s
         cure = f"To send them, give {name} `backfill: true`; to send one, run `pressline retry POST`."
         what = f"Held back from {name}: {counted(number, 'older post')}."
         lines.append(f"{what} {cure if cause == 'archive' else 'The backfill sends them in turn.'}")
-    return headline, lines
+    if runner.host.folder and (config := runner.scanned.config):
+        lines += [f"warning: {problem}" for problem in Folder(runner.host.folder).problems(config)]
+    return Conclusion(headline, lines, exit_status(runner, status))
 
 
 def exit_status(runner: Runner, status: Status) -> int:

@@ -4,12 +4,12 @@ from typing import NoReturn
 
 import click
 
-from pressline import status, steering
+from pressline import steering
 from pressline.live.actions import Malformed, Order, carry_out
 from pressline.posts.scanned import SCAN
 from pressline.runner import Runner
 from pressline_cli.options import Misuse
-from pressline_cli.output import exit_status, outcome, progress, say
+from pressline_cli.output import conclude, progress, say
 from pressline_cli.session import perform
 
 LEFT_TO_THE_WORKER = "The Worker starts within a minute."
@@ -38,9 +38,6 @@ def steer(order: Order, *, at_once: bool = False) -> NoReturn:
             return 0
         with progress(runner):
             report = await runner.run(0)
-        left = await status.after_a_run(runner)
-        headline, lines = outcome(runner, report, left)
-        say([headline, *lines])
-        return exit_status(runner, left)
+        return (await conclude(runner, report)).tell()
 
     perform(work, create=at_once)

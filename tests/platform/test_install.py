@@ -16,7 +16,17 @@ from tests.rig.github.objects import GIT_ENVIRONMENT
 from tests.rig.node import ROOT
 from tests.rig.worker.build import dry_run
 
-PACKAGED = ["shared", "worker", "actions_runner", "cli", ".github", "wrangler.toml", "pyproject.toml", "README.md"]
+PACKAGED = [
+    "package.json",
+    "shared",
+    "worker",
+    "actions_runner",
+    "cli",
+    ".github",
+    "wrangler.toml",
+    "pyproject.toml",
+    "README.md",
+]
 
 
 def run(*command, cwd):

@@ -28,15 +28,11 @@ def command(watch: bool, dry_run: bool, verbose: bool, wait: str) -> None:
 
 
 async def _once(runner: "Runner", wait: float) -> int:
-    from pressline import status
-    from pressline_cli.output import exit_status, outcome, progress, say
+    from pressline_cli.output import conclude, progress
 
     with progress(runner):
         report = await runner.run(wait)
-    left = await status.after_a_run(runner)
-    headline, lines = outcome(runner, report, left)
-    say([headline, *lines])
-    return exit_status(runner, left)
+    return (await conclude(runner, report)).tell()
 
 
 async def _preview(runner: "Runner") -> int:
@@ -55,7 +51,7 @@ async def _watch(runner: "Runner") -> int:
     from watchfiles import DefaultFilter, awatch
 
     from pressline import status
-    from pressline_cli.output import outcome, say
+    from pressline_cli.output import conclude, say
 
     changed = asyncio.Event()
 
@@ -71,7 +67,7 @@ async def _watch(runner: "Runner") -> int:
     while not (runner.host.folder and watcher.done()):
         changed.clear()
         report = await runner.run(0)
-        headline, lines = outcome(runner, report, await status.after_a_run(runner))
+        headline, lines, _ = await conclude(runner, report)
         if lines != told or any(report.events[kind, "done"] for kind in status.kinds(runner)):
             say([headline, *lines])
         told = lines

@@ -17,7 +17,7 @@ def command(post: str | None, retry_dead: bool, now: bool, wait: str) -> None:
     from pressline.posts.scanned import SCAN
     from pressline.runner import Runner
     from pressline_actions.summary import write_summary
-    from pressline_cli.output import exit_status, outcome, say
+    from pressline_cli.output import conclude
     from pressline_cli.session import log_to_stderr, perform
 
     patience = seconds(wait)
@@ -28,14 +28,13 @@ def command(post: str | None, retry_dead: bool, now: bool, wait: str) -> None:
             await steering.retry(runner, await status.find(runner, post))
         if retry_dead:
             await steering.retry_dead(runner)
-        report = await runner.run(patience)
-        left = await status.after_a_run(runner)
-        headline, lines = outcome(runner, report, left)
-        lines += [f"{kind.partition(':')[2]} is left to the Worker: {why}" for kind, why in runner.lacking.items()]
-        say([headline, *lines])
+        end = await conclude(runner, await runner.run(patience))
+        end.lines.extend(
+            f"{kind.partition(':')[2]} is left to the Worker: {why}" for kind, why in runner.lacking.items()
+        )
         if summary := runner.host.env.get("GITHUB_STEP_SUMMARY"):
-            write_summary(Path(summary), headline, lines)
-        return exit_status(runner, left)
+            write_summary(Path(summary), end.headline, end.lines)
+        return end.tell()
 
     log_to_stderr()
     perform(work, name=ACTIONS, patient=not now)
