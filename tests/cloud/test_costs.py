@@ -5,6 +5,7 @@ import weakref
 
 import httpx
 
+from pressline.environment import Environment
 from pressline.remote import NoLease, Remote
 from pressline.supervisor.ledger import Ledger
 from pressline.supervisor.sqlite import SQLite
@@ -88,9 +89,10 @@ def test_a_new_post_reads_none_of_the_posts_that_were_deleted_long_ago(blog):
 async def test_a_reply_is_freed_without_waiting_for_a_garbage_collection(github):
     lease = NoLease(Ledger(SQLite(":memory:")))
     async with httpx.AsyncClient() as http:
+        remote = Remote(http, Environment({}), lease, "GitHub", github.url)
         gc.disable()
         try:
-            reply = weakref.ref(await Remote(http, lease, "GitHub", github.url).request("GET", "/", allow=[404]))
+            reply = weakref.ref(await remote.request("GET", "/", allow=[404]))
             assert reply() is None
         finally:
             gc.enable()

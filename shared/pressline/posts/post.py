@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import struct
 from base64 import b64decode
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -105,8 +106,14 @@ class Post:
 
 def traces(round: int, blob: str, title: str, sketch: str) -> list[str]:
     """The ties of a deleted post. Once its scan is over, a draft can be it only by its bytes, title or nearly all its
-    text, and two such texts are all but sure to share one of their sketches' first few hashes."""
-    words = [f"gone:word:{b64decode(sketch)[start : start + 4].hex()}" for start in range(0, 16, 4)]
+    text, if that is long enough to tell by.
+
+    Two such sketches differ in four hashes at most, so of five groups one is the same in both. Each tie holds two of
+    a group's hashes, since one alone may be a common word's.
+    """
+    hashes = [value for (value,) in struct.iter_unpack("<I", b64decode(sketch))]
+    groups = ([value for value in hashes if value % 5 == group] for group in range(5)) if len(hashes) > 16 else ()
+    words = [f"gone:words:{group[0]:x}.{group[1]:x}" for group in groups if len(group) > 1]
     return [f"gone:in:{round}", f"gone:blob:{blob}", f"gone:title:{digest(title)}", *words]
 
 
