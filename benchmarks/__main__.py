@@ -1,4 +1,5 @@
 import argparse
+import signal
 import sys
 import time
 import traceback
@@ -25,6 +26,7 @@ TARGETS = {
 }
 GROWTH = {
     "wide-commands": wide.commands,
+    "wide-accounts": wide.accounts,
     "wide-live": wide.live,
     "wide-cloud": wide.cloud,
     "wide-destinations": destinations.growth,
@@ -36,6 +38,7 @@ def measure(name, row, stage):
     try:
         for result in row(stage):
             results.append(result)
+            print(f"  {result.what}: {result.measured}", file=sys.stderr)
     except Exception as error:
         if not isinstance(error, Unmeasured):
             traceback.print_exc()
@@ -51,6 +54,8 @@ def main():
     names = parser.parse_args().names or list(rows)
     if unknown := set(names) - set(rows):
         parser.error(f"there is no row {min(unknown)}. Choose from {', '.join(rows)}.")
+    # So that the servers are stopped.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with Stage() as stage:
         results = {name: measure(name, rows[name], stage) for name in names}
     print(machine())

@@ -5,13 +5,12 @@ from collections import defaultdict
 from statistics import median
 
 from benchmarks import peers
-from benchmarks.posts import path, post
+from benchmarks.posts import body, path, post
 from benchmarks.results import Result, milliseconds, percentile, ratios, spread
-from benchmarks.stage import SITE, config, let_time_pass, push
+from benchmarks.stage import DEV_ONLY, SITE, config, let_time_pass, push
 from tests.cloud.blog import eventually
 from tests.rig.devto import DevTo
 
-DEV_ONLY = config("dev: {type: devto}", url="https://example.com/{slug}/")
 _WARM_UP, _ROUNDS, _POSTS_IN_A_ROUND = 3, 10, 10
 _ALREADY_ON_DEV = 20
 
@@ -22,7 +21,7 @@ def new_post(stage):
     with stage.blog() as blog, DevTo(rate_limits=False) as dev:
         blog.start(DEV_ONLY, **dev.env("dev"))
         for number in range(_ALREADY_ON_DEV):
-            dev.write_by_hand(f"Older {number}", post(-number - 1).split("---\n")[2])
+            dev.write_by_hand(f"Older {number}", body(-number - 1))
 
         def arrived(number):
             """Each post is taken down again, so that all meet the same account."""

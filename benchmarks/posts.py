@@ -26,6 +26,10 @@ def post(number, size=5000, more="", **front):
     return text
 
 
+def body(number):
+    return post(number).split("---\n")[2]
+
+
 def path(number):
     return f"drafts/{2000 + number % 20}/post-{number}.md"
 

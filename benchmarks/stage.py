@@ -24,6 +24,9 @@ def config(*destinations, **keys):
     return f"drafts: drafts\n{lines}destinations: {{{', '.join(destinations)}}}\n"
 
 
+DEV_ONLY = config("dev: {type: devto}", url="https://example.com/{slug}/")
+
+
 def push(blog, files):
     """Returns when the webhook was sent, by `perf_counter`, and how long it then was until the Worker came to rest."""
     webhooks = blog.github.webhooks
@@ -105,7 +108,10 @@ class Stage(ExitStack):
     def embedded(self, count):
         """A working folder with so many published drafts, and the run that published them."""
         folder = self.folder()
-        for path, text in {"pressline.yaml": config(SITE, url="https://example.com/{slug}/"), **posts.archive(count)}.items():
+        for path, text in {
+            "pressline.yaml": config(SITE, url="https://example.com/{slug}/"),
+            **posts.archive(count),
+        }.items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_text(text)
         first = pressline("run", folder)

@@ -9,7 +9,8 @@ import httpx
 from benchmarks import posts
 from benchmarks.process import pressline
 from benchmarks.results import growth
-from benchmarks.stage import LIVE_TOKEN, SITE, config
+from benchmarks.stage import DEV_ONLY, LIVE_TOKEN, SITE, config
+from tests.rig.devto import DevTo
 
 SIZES = 1000, 10_000
 POST = posts.path(7)
@@ -38,6 +39,27 @@ def commands(stage):
     for arguments, work in COMMANDS.items():
         runs = [[pressline(arguments, folder) for _ in range(2)] for folder in folders]
         yield _growth(f"`{arguments.replace(POST, 'POST')}`", runs, work)
+
+
+def accounts(stage):
+    """DEV cannot search, so its cost follows the size of the account."""
+    published, adopted = zip(*(_beside_older_posts(stage, count) for count in (100, 1000)), strict=True)
+    yield _growth("`run`, one post to a DEV account of 100 posts and 1,000", published)
+    yield _growth("`adopt`, on those accounts", adopted)
+
+
+def _beside_older_posts(stage, count):
+    folder = stage.folder()
+    (folder / "drafts").mkdir()
+    (folder / "pressline.yaml").write_text(DEV_ONLY)
+    with DevTo(rate_limits=False) as dev:
+        *_, last = (dev.write_by_hand(f"Older {n}", posts.body(-n - 1)) for n in range(count))
+        (folder / "drafts/new.md").write_text(posts.post(0, date=time.strftime("%F", time.gmtime())))
+        published = pressline("run", folder, dev.env("dev"))
+        assert len(dev.public()) == count + 1
+        (folder / "drafts/old.md").write_text(posts.post(1, draft="true"))
+        pressline("scan", folder, dev.env("dev"))
+        return [published], [pressline(f"adopt old.md {last.url}", folder, dev.env("dev"))]
 
 
 def cloud(stage):
