@@ -76,8 +76,8 @@ jobs:
           PRESSLINE_REPO: ${{ github.repository }}
           PRESSLINE_BRANCH: ${{ vars.PRESSLINE_BRANCH }}
           PRESSLINE_D1_ID: ${{ vars.PRESSLINE_D1_ID }}
-          CLOUDFLARE_ACCOUNT_ID: ${{ vars.CLOUDFLARE_ACCOUNT_ID }}
-          CLOUDFLARE_API_TOKEN: ${{ secrets.CLOUDFLARE_API_TOKEN }}
+          CLOUDFLARE_ACCOUNT_ID: ${{ vars.PRESSLINE_D1_ACCOUNT_ID }}
+          CLOUDFLARE_API_TOKEN: ${{ secrets.PRESSLINE_D1_TOKEN }}
           # The Worker's token, since a commit made with GITHUB_TOKEN would start no build of the site.
           PRESSLINE_GITHUB_TOKEN: ${{ secrets.PRESSLINE_GITHUB_TOKEN }}
           PRESSLINE_ALERT_URL: ${{ secrets.PRESSLINE_ALERT_URL }}

@@ -1,6 +1,7 @@
 """The fallback workflow's scripts, run as written, with programs that only say how they were called."""
 
 import os
+import re
 import subprocess
 
 import pytest
@@ -48,6 +49,11 @@ def test_a_pinned_source_is_installed(run_step, source):
 def test_a_bare_name_or_a_moving_branch_is_not_installed(run_step, source):
     status, [said] = run_step("Install Pressline", PRESSLINE_SOURCE=source)
     assert (status, "PRESSLINE_SOURCE" in said) == (2, True)
+
+
+def test_the_workflow_reads_no_secret_or_variable_that_may_be_the_sites_own():
+    names = re.findall(r"\b(?:secrets|vars)\.(\w+)", (TEMPLATES / "pressline.yml").read_text())
+    assert {name.partition("_")[0] for name in names} == {"PRESSLINE"}
 
 
 def test_a_scheduled_run_is_a_plain_sweep(run_step):

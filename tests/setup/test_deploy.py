@@ -35,7 +35,7 @@ def assert_live(author, github, cloud):
     assert {name: len(queue["consumers"]) for name, queue in account.queues.items()} == {NAME: 1, f"{NAME}-dlq": 1}
     assert cloud.script.crons == ["* * * * *"]
     assert cloud.script.variables["PRESSLINE_LIVE_TOKEN"] == LIVE_TOKEN
-    assert held.secrets == {"PRESSLINE_GITHUB_TOKEN": github.token, "CLOUDFLARE_API_TOKEN": account.token}
+    assert held.secrets == {"PRESSLINE_GITHUB_TOKEN": github.token, "PRESSLINE_D1_TOKEN": account.token}
     assert held.variables["PRESSLINE_SOURCE"] == cloud.script.variables["PRESSLINE_SOURCE"]
     assert held.variables["PRESSLINE_D1_ID"] == json.loads(author.read(NOTE))["PRESSLINE_D1_ID"] == account.database
     assert (len(hooks(github.repo)), github.webhooks.ping().status) == (1, 200)
@@ -51,6 +51,17 @@ def test_deploy_connects_everything_and_hands_only_what_was_pushed_to_the_worker
     assert f"Commit and push to main: {NOTE}\n" in said
     assert NOTE in ready.git("status", "--porcelain", "--untracked-files")
     assert "httpx==" in actions(github.repo).variables["PRESSLINE_VERSIONS"]
+
+
+def test_deploy_leaves_the_sites_own_cloudflare_settings_in_actions_alone(ready, github, cloud):
+    held = actions(github.repo)
+    held.secrets["CLOUDFLARE_API_TOKEN"], held.variables["CLOUDFLARE_ACCOUNT_ID"] = "its-token", "its-account"
+    ready.succeeds("deploy")
+    assert (held.secrets["CLOUDFLARE_API_TOKEN"], held.variables["CLOUDFLARE_ACCOUNT_ID"]) == (
+        "its-token",
+        "its-account",
+    )
+    assert held.variables["PRESSLINE_D1_ACCOUNT_ID"] == cloud.account.account
 
 
 def test_deploying_before_anything_is_pushed_says_what_to_push(ready, github, cloud):
@@ -216,7 +227,7 @@ def test_the_runners_need_not_keep_the_tokens_that_can_deploy(ready, github, clo
     github.before("", only_for(github.token, "admin-token", "/hooks|/secrets|/variables"), times=1000)
     cloud.account.before("", only_for(cloud.account.token, "d1-token", "/query"), times=1000)
     ready.succeeds("deploy", PRESSLINE_GITHUB_ADMIN_TOKEN="admin-token", PRESSLINE_D1_TOKEN="d1-token")
-    assert actions(github.repo).secrets == {"PRESSLINE_GITHUB_TOKEN": github.token, "CLOUDFLARE_API_TOKEN": "d1-token"}
+    assert actions(github.repo).secrets == {"PRESSLINE_GITHUB_TOKEN": github.token, "PRESSLINE_D1_TOKEN": "d1-token"}
     assert "admin-token" not in cloud.script.variables.values()
 
 

@@ -11,6 +11,7 @@ from tests.rig.devto import DevTo
 from tests.rig.github.rest_actions import actions
 from tests.rig.github.rest_hooks import hooks, serve
 from tests.rig.github.rest_rules import Ruleset, rulesets
+from tests.rig.server import Reply
 
 NAME = resource_name("author/blog")
 
@@ -108,6 +109,7 @@ FAULTS = {
         "whl, which is not on",
     ),
     "a fallback on another ledger": (lambda b: b.actions.variables.update(PRESSLINE_D1_ID="other"), "D1_ID is other"),
+    "a fallback with no token for D1": (lambda b: b.actions.secrets.pop("PRESSLINE_D1_TOKEN"), "lacks.*D1_TOKEN"),
     "a secret that Actions lacks": (
         lambda b: b.actions.secrets.pop("PRESSLINE_DEV_TOKEN"),
         "Actions lacks PRESSLINE_DEV_T",
@@ -154,6 +156,13 @@ def test_doctor_finds_nothing_in_a_sound_blog_and_publishes_nothing(blog):
     assert "/posts/hello/ answers." in said
     assert "The runners' own were not tried." in said
     assert "Not checked" not in said
+    assert "404 page" not in said
+
+
+def test_doctor_notes_a_site_that_answers_at_any_address(blog):
+    blog.site.route("GET", "/.*", lambda request: Reply(200, b"Home"))
+    said = blog.author.succeeds("doctor")
+    assert re.search(r"^note.*/posts/pressline-no-such-post/ answers too.*\n.*Add a 404 page", said, re.MULTILINE), said
 
 
 def test_doctor_says_what_it_could_not_check(blog):

@@ -72,10 +72,10 @@ def _compose(
     root: Path, yes: bool, cross_post: bool, drafts: str | None, url: str | None, services: tuple[str, ...]
 ) -> str:
     from pressline_cli.output import say
-    from pressline_cli.setup.site import recognise
+    from pressline_cli.setup.recognise import recognise
     from pressline_cli.setup.starter import starter
 
-    site = recognise(root)
+    site = recognise(root, cross_post=cross_post)
     say([f"Generator: {site.generator if site.generator != 'plain' else 'none recognised'}, posts in {site.folder}"])
     # Jekyll would serve the files of any folder whose name has no underscore, private drafts among them.
     usual = "_outbox" if site.generator == "jekyll" else "drafts"
@@ -83,6 +83,7 @@ def _compose(
         say([f"  1. Write in {usual}/. Pressline commits each post to {site.folder}/, and cross-posts it."])
         say([f"  2. Keep writing in {site.folder}/. Pressline only cross-posts."])
         cross_post = click.prompt("How will you work?", type=click.Choice(["1", "2"]), default="1") == "2"
+        site = recognise(root, cross_post=cross_post)
     url = url or (site.home if site.pattern else None)
     if not (yes or url):
         question = "The site's address" if site.pattern else "A post's address, with {slug} in it"
@@ -91,7 +92,7 @@ def _compose(
         question = f"Cross-post to any of {', '.join(_SERVICES)} (Enter for none)"
         services = click.prompt(question, default="", show_default=False, value_proc=_services)
     if not url or not ("{" in url or site.pattern):
-        say(["Posts' addresses are not known. Set `url` in pressline.yaml, so that cross-posts can link home."])
+        say(["Posts' addresses are not known, so `url` is left out. Set it, so that cross-posts can link home."])
     return starter(site, drafts=None if cross_post else drafts or usual, address=url, services=services)
 
 

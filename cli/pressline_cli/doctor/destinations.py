@@ -1,5 +1,7 @@
 """Checks of where posts go: each runner's secrets, each login, and a few addresses."""
 
+from urllib.parse import urljoin
+
 import httpx
 
 from pressline import destinations
@@ -78,12 +80,31 @@ async def addresses(blog: Blog) -> Findings:
     posts = [Post.from_row(row) for row in await blog.runner().ledger.rows(_NEWEST_POSTS)]
     if not posts:
         yield note("Not checked, as no post is public yet.")
+    cure = "Make `url` in pressline.yaml agree with the site's permalinks, and check that the site has been built."
+    served = None
     for post in posts:
         url = post.url or ""
-        try:
-            reply = await blog.http.get(url, headers={"user-agent": USER_AGENT}, follow_redirects=True, timeout=10)
-            said = None if reply.is_success else f"answers {reply.status_code}"
-        except (httpx.HTTPError, httpx.InvalidURL):
-            said = "does not answer"
-        cure = "Make `url` in pressline.yaml agree with the site's permalinks, and check that the site has been built."
-        yield fail(f"{url}, the address of {post.path}, {said}.", cure) if said else ok(f"{url} answers.")
+        if said := await _refusal(blog, url):
+            yield fail(f"{url}, the address of {post.path}, {said}.", cure)
+        else:
+            served = url
+            yield ok(f"{url} answers.")
+    if served and not await _refusal(blog, made_up := _beside(served)):
+        yield note(
+            f"{made_up} answers too, though there is no such post. So any post passes for live, built or not.",
+            "Add a 404 page (404.html) to the site, and remove any rule that sends every path to one page.",
+        )
+
+
+def _beside(url: str) -> str:
+    """An address of the same form, so that the host's rules treat it as they treat a post's."""
+    ending = next((ending for ending in ("/", ".html") if url.endswith(ending)), "")
+    return urljoin(url.rstrip("/"), f"pressline-no-such-post{ending}")
+
+
+async def _refusal(blog: Blog, url: str) -> str | None:
+    try:
+        reply = await blog.http.get(url, headers={"user-agent": USER_AGENT}, follow_redirects=True, timeout=10)
+    except (httpx.HTTPError, httpx.InvalidURL):
+        return "does not answer"
+    return None if reply.is_success else f"answers {reply.status_code}"

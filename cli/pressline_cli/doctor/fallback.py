@@ -8,7 +8,7 @@ from pressline.waiting import span
 from pressline_cli.doctor.finding import DEPLOY, Findings, fail, note, ok
 from pressline_cli.setup import workflows
 from pressline_cli.setup.blog import Blog
-from pressline_cli.setup.settings import CLOUDFLARE_TOKEN, GITHUB_TOKEN
+from pressline_cli.setup.settings import D1_TOKEN, GITHUB_TOKEN
 from pressline_cli.setup.workflows import FALLBACK
 
 # An hourly schedule has been seen to skip nine hours.
@@ -51,11 +51,10 @@ async def workflow(blog: Blog) -> Findings:
 
 async def settings(blog: Blog) -> Findings:
     variables, secrets = await blog.admin.variables(), await blog.admin.secret_names()
-    wanted = {name: value for name, value in blog.ids.items() if name != "PRESSLINE_REPO"}
-    wrong = [f"Actions lacks the secret {name}." for name in (GITHUB_TOKEN, CLOUDFLARE_TOKEN) if name not in secrets]
+    wrong = [f"Actions lacks the secret {name}." for name in (GITHUB_TOKEN, D1_TOKEN) if name not in secrets]
     wrong += [
         f"The Actions variable {name} is {variables.get(name, 'not set')}, not {value}."
-        for name, value in wanted.items()
+        for name, value in blog.ids_in_actions.items()
         if variables.get(name) != value
     ]
     source, in_worker = variables.get("PRESSLINE_SOURCE"), blog.variable("PRESSLINE_SOURCE")

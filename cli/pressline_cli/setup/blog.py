@@ -124,6 +124,15 @@ class Blog:
             "CLOUDFLARE_ACCOUNT_ID": self.account,
         }
 
+    @property
+    def ids_in_actions(self) -> dict[str, str]:
+        """CLOUDFLARE_ACCOUNT_ID may be the site's own there, so the workflow maps it from another name."""
+        return {
+            "PRESSLINE_BRANCH": self.branch,
+            "PRESSLINE_D1_ID": self.database or "",
+            "PRESSLINE_D1_ACCOUNT_ID": self.account,
+        }
+
     def variable(self, name: str) -> str | None:
         """One of the Worker's."""
         return (self.bindings or {}).get(name, {}).get("text")

@@ -135,10 +135,9 @@ class _Deploy:
                 file.write_text(longer, "utf-8")
                 self.notes.append(f"The secrets of a new destination were added to {workflows.FALLBACK}.")
         await blog.admin.set_secrets(self.for_actions)
-        ids = {name: value for name, value in blog.ids.items() if name != "PRESSLINE_REPO"}
         # The workflow is skipped until it has a source, so that comes last.
         await blog.admin.set_variables(
-            ids | {"PRESSLINE_VERSIONS": release.versions, "PRESSLINE_SOURCE": release.source}
+            blog.ids_in_actions | {"PRESSLINE_VERSIONS": release.versions, "PRESSLINE_SOURCE": release.source}
         )
         return f"gave Actions {', '.join(self.for_actions)}; pinned {release.source}"
 

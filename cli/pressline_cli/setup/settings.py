@@ -30,7 +30,8 @@ def worker_secrets(config: Config, env: Environment) -> dict[str, str]:
 
 
 def actions_secrets(config: Config, env: Environment) -> dict[str, str]:
-    return _given(_shared(config), env) | {CLOUDFLARE_TOKEN: env.get(D1_TOKEN) or env.need(CLOUDFLARE_TOKEN)}
+    """Cloudflare's own names are not used in Actions, since a site that is deployed with wrangler has them already."""
+    return _given(_shared(config), env) | {D1_TOKEN: env.get(D1_TOKEN) or env.need(CLOUDFLARE_TOKEN)}
 
 
 def _shared(config: Config) -> list[str]:
