@@ -75,7 +75,7 @@ async def conclude(runner: Runner, report: Report) -> Conclusion:
     if left[_MOST_LISTED:]:
         lines.append(f"…and {len(left) - _MOST_LISTED:,} more, which `pressline status` lists.")
     for (name, cause), number in status.held_back.items():
-        cure = f"To send them, give {name} `backfill: true`; to send one, run `pressline retry POST`."
+        cure = f"To send them, give {name} `backfill: true`; to send one, run `pressline retry POST --to {name}`."
         what = f"Held back from {name}: {counted(number, 'older post')}."
         lines.append(f"{what} {cure if cause == 'archive' else 'The backfill sends them in turn.'}")
     if runner.host.folder and (config := runner.scanned.config):

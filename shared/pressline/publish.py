@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from pressline import destinations
+from pressline.config.model import BLOG_SERVICES
 from pressline.destinations import Errand, Task
 from pressline.host import Host
 from pressline.library import Library
@@ -38,12 +39,16 @@ class Publish:
         outcomes = {job.key: stop for job in attempt.jobs if (stop := _stop(job, posts.get(job.key), attempt))}
         jobs = [job for job in attempt.jobs if job.key not in outcomes]
 
-        files = next(in_portions(posts[job.key].file for job in jobs if _is_shown(job, posts[job.key])), [])
+        unlinked = {job.key for job in jobs if settings.type in BLOG_SERVICES and _is_unlinked(job, posts[job.key])}
+        read = (posts[job.key].file for job in jobs if job.key in unlinked or _is_shown(job, posts[job.key]))
+        files = next(in_portions(read), [])
         drafts = await self.library.kept_or_read(self.host.repository(attempt), files, config)
         tasks, asked = [], set(files)
         for job in jobs:
             post = posts[job.key]
-            if not _is_shown(job, post):
+            if job.key in unlinked:
+                tasks += [Task(job, post, None, drafts.get(post.path))] if post.file in asked else []
+            elif not _is_shown(job, post):
                 tasks.append(Task(job, post, None))
             elif post.file in asked and post.path in drafts:
                 tasks.append(Task(job, post, drafts[post.path]))
@@ -96,6 +101,11 @@ def _objection(job: Job, post: Post) -> Outcome | None:
 
 def _is_shown(job: Job, post: Post) -> bool:
     return job.revision != HIDDEN and post.standing == Standing.PUBLIC
+
+
+def _is_unlinked(job: Job, post: Post) -> bool:
+    """Whether only the draft can tell which post is to be taken down."""
+    return post.standing in (Standing.PRIVATE, Standing.EXPIRED) and "id" not in job.memo
 
 
 def _await_scan(attempt: Attempt) -> Later:

@@ -17,6 +17,7 @@ from pressline.watch import WATCH
 controls = supervisor_sql.controls
 
 LONGEST_PAUSE = 7 * 24 * 3600
+_OF_THE_ARCHIVE = ("archive", "backfill")
 
 
 class Declined(Exception):
@@ -39,6 +40,9 @@ async def retry(runner: Runner, ids: Sequence[str], destination: str | None = No
     """Put these posts' jobs back, and return how many. A post with none to put back is looked at again everywhere."""
     entries = await _entries(runner, ids, destination)
     stuck = [one for one in entries if can_retry(one)]
+    # An author who means to mend one destination must not find an old post announced on the others.
+    troubled = {one.id for one in stuck if one.cause not in _OF_THE_ARCHIVE}
+    stuck = [one for one in stuck if not (one.cause in _OF_THE_ARCHIVE and one.id in troubled)]
     helped = {one.id for one in stuck}
     published = [one for one in entries if one.id not in helped and one.state == "published"]
     pages = [(WATCH, one.id) for one in published if one.why]

@@ -30,10 +30,44 @@ async def test_a_draft_whose_canonical_url_is_a_post_on_the_service_adopts_it(au
 
 
 @on("devto", "ghost")
-async def test_a_forgotten_hidden_copy_is_published_with_the_drafts_text(author):
+async def test_a_forgotten_hidden_copy_is_published_with_the_drafts_text_only_once_it_is_adopted(author):
     old = author.account.write_by_hand("Unfinished", "Half a th", canonical=author.address(), public=False)
     await author.publish()
+    assert f"pressline adopt drafts/hello.md {old.url}" in (await author.status()).error
+    assert author.account.everything() == [old]
+    await author.adopt(old.url)
+    await author.settle()
     assert (await author.sole_post()).id == old.id
+
+
+@on("devto")
+async def test_an_unpublished_article_that_the_draft_names_by_id_is_published(author):
+    old = author.account.write_by_hand("Unfinished", "Half a th", public=False)
+    await author.publish(id=int(old.id))
+    assert (await author.sole_post()).id == old.id
+
+
+@on("devto", "ghost")
+async def test_an_adopted_post_is_withdrawn_and_restored_after_the_ledger_is_lost(author):
+    old = author.account.write_by_hand("Old title", "Old words.", canonical=author.address("secret"))
+    await author.publish("secret.md")
+    author.delete_ledger()
+    author.proxy.calls.clear()
+    await author.publish("secret.md", title="Secret", draft=True)
+    assert (author.public(), (await author.status("secret.md")).state) == ([], "withdrawn")
+    assert [call for call in author.proxy.calls if call.matches("ecret")] == []
+    await author.publish("secret.md")
+    assert (await author.sole_post(name="secret.md")).id == old.id
+
+
+@on(BARE_DEV)
+async def test_a_private_draft_takes_down_the_article_of_its_id_unless_a_public_draft_has_that_id(author):
+    kept, other = (author.account.write_by_hand(title, "Old words.") for title in ("Kept", "Other"))
+    author.delete_ledger()
+    author.write("a-copy.md", title="Copy", id=int(kept.id), draft=True)
+    author.write("other.md", id=int(other.id), draft=True)
+    await author.publish("kept.md", title="Retitled", id=int(kept.id))
+    assert author.public() == [kept]
 
 
 @on(*FEEDS)

@@ -41,6 +41,8 @@ class Task:
     post: Post
     draft: "Draft | None"
     """None when readers must not see the post."""
+    private: "Draft | None" = None
+    """Then, the draft of a blog post that the ledger has no link to. Nothing of it may be sent."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,10 @@ class Errand:
     def variable(self, ending: str) -> str:
         return f"{self.settings.env_prefix}_{ending}"
 
+    def retry(self, task: Task) -> str:
+        """The command to name in a cure. Without `--to`, it would act on the post's other destinations too."""
+        return f"`pressline retry {task.post.path} --to {self.settings.name}`"
+
     def check_release(self, task: Task) -> None:
         """Call this before creating a post. Raises `Held` if the post is of the archive, and has not been released."""
         if hold := archive_hold(task.job.memo, task.job.waived, self.settings, self.config):
@@ -63,13 +69,13 @@ class Errand:
 
 def archive_hold(memo: Memo, waived: str | None, settings: DestinationConfig, config: Config) -> Held | None:
     dated = memo.get("archive")
-    if dated is None or waived in ("archive", "backfill", "duplicate"):
+    if dated is None or waived in ("archive", "backfill", "duplicate", "gone"):
         return None
     day = datetime.fromisoformat(dated).astimezone(config.timezone).date() if dated else None
     if (backfill := settings.backfill) and (not backfill.since or (day and day >= backfill.since)):
         return Held("It waits its turn in the backfill.", cause="backfill")
     return Held(
-        f"It was out before {settings.name} was added. To send it, run `pressline retry` on it, "
+        f"It was out before {settings.name} was added. To send it, run `pressline retry POST --to {settings.name}`, "
         f"or give {settings.name} `backfill: true`.",
         cause="archive",
     )

@@ -6,7 +6,7 @@ from pressline.destinations import Errand, Task, archive_hold, hosting, timeline
 from pressline.destinations.article import home
 from pressline.destinations.feed import Announcement, Feed, Note
 from pressline.drafts.model import Draft
-from pressline.supervisor import Attempt, Done, Down, Failed, Job, Outcome, Refused, Setback, Throttled, each
+from pressline.supervisor import Attempt, Done, Down, Failed, Held, Job, Outcome, Refused, Setback, Throttled, each
 from pressline.watch import await_page
 
 _PICTURES = ("image/png", "image/jpeg", "image/webp", "image/gif")
@@ -84,7 +84,16 @@ async def _post(errand: Errand, feed: Feed, task: Task, draft: Draft, link: str)
     links = sorted({*memo.get("links", ()), timeline.fingerprint(link)})
     await errand.attempt.checkpoint(job, memo | {"mark": mark, "links": links})
     turn = memo.get("id", "") + ("+" if job.waived == "gone" else "")
-    return await feed.post(Announcement(draft, link, mark, turn, cover))
+    note = await feed.post(Announcement(draft, link, mark, turn, cover))
+    if timeline.is_namesake(note, task, errand):
+        # The mark is forgotten, so that a new one is used.
+        errand.attempt.save(job, {key: value for key, value in memo.items() if key != "mark"} | {"links": links})
+        raise Held(
+            f"{note.url} has this draft's id, but announces {note.link}. If that is this post, run "
+            f"{errand.retry(task)}. If not, give the draft a `pressline_id` of its own.",
+            cause="duplicate",
+        )
+    return note
 
 
 def _done(note: Note) -> Done:

@@ -38,6 +38,8 @@ class Blog(Protocol):
     library: Library | None
     uploads_cover: bool
     """Whether a cover has to be in its library, even if the site serves it."""
+    optional: tuple[str, ...]
+    """The fields that a draft may leave empty. Markers record them by position, so add only to the end."""
 
     def fields(self, article: Article) -> dict[str, Any]:
         """All that an update would send. A change to anything else causes no request."""
@@ -61,6 +63,6 @@ class Blog(Protocol):
         """Rewrite it, and make it public."""
         ...
 
-    async def show(self, entry: Entry, *, public: bool) -> Entry:
-        """Change who can see it, and nothing else."""
+    async def show(self, entry: Entry, *, public: bool, marker: Marker | None = None) -> Entry:
+        """Change who can see it, and its marker if one is given, and nothing else."""
         ...

@@ -92,8 +92,9 @@ class Bluesky(Api):
         key = self.id_for(announcement.mark)
         write = posts | {"rkey": key, "record": record, "swapRecord": None}
         reply = await self._call("POST", "putRecord", json=write)
-        if reply.is_success:
-            self.read(reply, lambda found: found["uri"])
+        if not reply.is_success:
+            return self.read(await self._call("GET", "getRecord", params=posts | {"rkey": key}), self._note)
+        self.read(reply, lambda found: found["uri"])
         return Note(key, self._url(key))
 
     async def _posts(self) -> dict[str, Any]:

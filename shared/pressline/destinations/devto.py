@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Container, Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,7 +11,7 @@ from pressline.destinations import Errand, Task, crosspost
 from pressline.destinations.api import Api, listed
 from pressline.destinations.article import Article
 from pressline.destinations.blog import Library, Taken
-from pressline.destinations.entries import Entry, Marker, Sought
+from pressline.destinations.entries import Entry, Marker, Sought, sparing
 from pressline.host import Host
 from pressline.posts.post import digest
 from pressline.remote import Lease
@@ -32,6 +32,7 @@ async def publish(errand: Errand, tasks: Sequence[Task]) -> Mapping[str, Outcome
     attempt = errand.attempt
     dev = connect(errand.host, attempt, errand.settings)
     dev.backlog = len(tasks) > 1 or "archive" in tasks[0].job.memo
+    dev.withdrawing = {mark for task in tasks if task.draft is None for mark in task.post.marks}
     # Other destinations are waiting, so the pauses between writes may not add up to more than a request's timeout.
     until = attempt.now + attempt.policy.lease / 2
     outcomes = await crosspost.publish(errand, tasks, dev, enough=lambda: dev.next_write > until)
@@ -52,6 +53,7 @@ def connect(host: Host, lease: Lease, settings: DestinationConfig) -> "DevTo":
 class DevTo(Api):
     library: Library | None = None
     uploads_cover = False
+    optional: tuple[str, ...] = ("main_image", "description", "tags", "series", "canonical_url")
 
     def __init__(self, host: Host, lease: Lease, settings: DestinationConfig) -> None:
         cure = "Check that {}_TOKEN is a current API key, from Settings, Extensions."
@@ -60,6 +62,8 @@ class DevTo(Api):
         # An id is used only if the account's own listing has it, so the key plays no part here.
         self.at = digest(self.base)
         self.backlog = False
+        # The listing keeps the texts that bear these marks, since a marker can be changed only with its text.
+        self.withdrawing: set[str] = set()
         self.next_write = self._next_create = 0.0
         self._reads: list[float] = []
         self._listing: list[Entry] | None = None
@@ -114,10 +118,13 @@ class DevTo(Api):
             self._next_create = self.lease.now + _CREATE_GAP
 
     async def update(self, entry: Entry, article: Article, marker: Marker) -> Entry:
-        return await self._write("PUT", f"/{entry.id}", self._marked(article, marker), public=True)
+        fields = {"tags": entry.extra["tags"]} | sparing(self._marked(article, marker), self.optional, entry)
+        return await self._write("PUT", f"/{entry.id}", fields, public=True)
 
-    async def show(self, entry: Entry, *, public: bool) -> Entry:
+    async def show(self, entry: Entry, *, public: bool, marker: Marker | None = None) -> Entry:
         fields = {"tags": entry.extra["tags"]}  # An update without them clears them.
+        if marker and entry.extra["text"]:
+            fields["body_markdown"] = marker.put_in(entry.extra["text"])
         if entry.extra["flagged"]:
             # Front matter in the text outranks the request, and an adopted article may have some.
             async for fresh in self._entries(keep_text=entry.id):
@@ -140,7 +147,7 @@ class DevTo(Api):
 
     async def _entries(self, keep_text: str = "") -> AsyncIterator[Entry]:
         def trimmed(item: dict[str, Any]) -> Any:
-            return _entry(item, keep_text) if "body_markdown" in item else item
+            return _entry(item, keep_text, self.withdrawing) if "body_markdown" in item else item
 
         for page in range(1, 1000):
             if len(self._reads) >= _READS_A_SECOND:
@@ -165,21 +172,23 @@ class DevTo(Api):
             await self.host.clock.sleep(until - self.lease.now)
 
 
-def _entry(article: dict[str, Any], keep_text: str = "") -> Entry:
+def _entry(article: dict[str, Any], keep_text: str = "", marks: Container[str] = ()) -> Entry:
     id, url, text = str(article["id"]), article["url"], article["body_markdown"] or ""
     canonical = article.get("canonical_url")
     tags = article.get("tags", article["tag_list"])
+    marker = Marker.find(text)
+    kept = text if id == keep_text or marker.mark in marks else ""
     return Entry(
         id=id,
         url=url,
         title=article["title"],
         # DEV ends each slug with a few characters of its own.
         slug=article["slug"].partition("-temp-slug-")[0].rpartition("-")[0],
-        marker=Marker.find(text),
+        marker=marker,
         public=article["published"],
         # An article with no canonical address reports its own.
         canonical=canonical if canonical != url else None,
-        extra={"tags": tags, "flagged": bool(_PUBLISHED.match(text)), "text": text if id == keep_text else ""},
+        extra={"tags": tags, "flagged": bool(_PUBLISHED.match(text)), "text": kept},
     )
 
 

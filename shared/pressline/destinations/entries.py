@@ -1,27 +1,37 @@
 """A post on a blog service, the marker that it bears, and how it is told from the others. All of it is pure."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from pressline.supervisor.outcomes import Memo
 
-_MARKER = re.compile(r"^<!-- pressline:([A-Za-z0-9_]+):([0-9a-f]*) -->\r?$\n?", re.MULTILINE)
+_MARKER = re.compile(r"^<!-- pressline:([A-Za-z0-9_]+):([0-9a-f]*)(?::(\d{1,4}):([0-9a-f]*))? -->\r?$\n?", re.M)
+# WordPress shows a title with typographer's marks.
+_PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
+
+WITHDRAWN = "0"
+"""The stamp of a post that Pressline has hidden. A hidden post with any other was unpublished by hand."""
 
 
 class Marker(NamedTuple):
     mark: str = ""
     stamp: str = ""
     """A hash of what was last sent. A copy that has never been public has none."""
+    filled: int = 0
+    """A bit for each of the blog's optional fields that the draft gave a value."""
+    site: str = ""
+    """A hash of the host of the author's site. Two repositories can give one mark to different drafts."""
 
     @classmethod
     def find(cls, text: str | None) -> "Marker":
         found = _MARKER.search(text or "")
         if not found:
             return cls()
-        return cls(re.sub(r"_([0-9a-f]{1,5})_", lambda code: chr(int(code[1], 16)), found[1]), found[2])
+        mark = re.sub(r"_([0-9a-f]{1,5})_", lambda code: chr(int(code[1], 16)), found[1])
+        return cls(mark, found[2], int(found[3] or 0), found[4] or "")
 
     @property
     def needle(self) -> str:
@@ -29,7 +39,11 @@ class Marker(NamedTuple):
         return "pressline:" + re.sub(r"[^A-Za-z0-9]", lambda char: f"_{ord(char[0]):x}_", self.mark) + ":"
 
     def __str__(self) -> str:
-        return f"<!-- {self.needle}{self.stamp} -->"
+        return f"<!-- {self.needle}{self.stamp}:{self.filled}:{self.site} -->"
+
+    def put_in(self, text: str) -> str:
+        """The text with this in place of its own marker."""
+        return _MARKER.sub(f"{self}\n", text, count=1)
 
 
 def without_marker(text: str | None) -> str:
@@ -45,6 +59,8 @@ class Entry:
     marker: Marker
     public: bool
     trashed: bool = False
+    locked: bool = False
+    """Whether it is another user's, which this account may read but not change."""
     canonical: str | None = None
     extra: dict[str, Any] = field(default_factory=dict)
     """What its service needs to hear again in an update."""
@@ -58,6 +74,8 @@ class Sought(NamedTuple):
     title: str | None = None
     slug: str | None = None
     canonical: str | None = None
+    adopted: bool = False
+    """Whether to add the public posts that have any canonical address, since this one's may not be sent."""
 
 
 def linked(found: Iterable[Entry], marks: Collection[str], memo: Memo) -> Entry | None:
@@ -75,11 +93,39 @@ def own(found: Collection[Entry], marks: Collection[str], memo: Memo) -> Entry |
     if known and "sent" in memo and not known.trashed:
         return known
     copies = [one for one in found if one.marker.mark in marks and (one.marker.stamp or not one.trashed)]
+    # Of equals the oldest wins, since a post that the author duplicates takes its marker along.
+    copies.sort(key=lambda one: (len(one.id), one.id))
     return max(
         [*copies, *([known] if known else [])],
         key=lambda one: (one.public, one is known, bool(one.marker.stamp), not one.trashed),
         default=None,
     )
+
+
+def is_namesake(entry: Entry, ours: Sought, site: str) -> bool:
+    """Whether it has the post's mark and nothing else of it, as a draft at the same path in another repository has."""
+    if entry.marker.mark not in ours.marks or not entry.marker.stamp or entry.id == ours.id:
+        return False
+    alike = same_title(entry.title, ours.title) or same_address(entry.canonical, ours.canonical)
+    return entry.marker.site != site and not alike
+
+
+def filled(fields: Mapping[str, Any], optional: Sequence[str]) -> int:
+    return sum(1 << bit for bit, name in enumerate(optional) if fields[name])
+
+
+def sparing(fields: Mapping[str, Any], optional: Sequence[str], entry: Entry) -> dict[str, Any]:
+    """An update's fields, less the empty ones that Pressline had not filled: the author may have, by hand."""
+    spared = {name for bit, name in enumerate(optional) if not (fields[name] or entry.marker.filled >> bit & 1)}
+    return {name: value for name, value in fields.items() if name not in spared}
+
+
+def host_of(address: str | None) -> str:
+    return bare(address or "").partition("/")[0]
+
+
+def same_title(one: str, other: str | None) -> bool:
+    return one.translate(_PLAIN).casefold().split() == (other or "").translate(_PLAIN).casefold().split()
 
 
 def same_address(one: str | None, other: str | None) -> bool:
@@ -98,5 +144,4 @@ def last_segment(address: str) -> str:
 
 
 def resembles(entry: Entry, sought: Sought) -> bool:
-    same_title = entry.title.casefold().split() == (sought.title or "").casefold().split()
-    return not entry.trashed and (same_title or entry.slug == sought.slug)
+    return not entry.trashed and (same_title(entry.title, sought.title) or entry.slug == sought.slug)

@@ -46,7 +46,7 @@ class Feed(Protocol):
         ...
 
     async def post(self, announcement: Announcement) -> Note:
-        """The server must make one post of any number of calls with the same mark and turn."""
+        """The server must make one post of any number of calls with the same mark and turn, and this returns it."""
         ...
 
 

@@ -14,7 +14,7 @@ from pressline.destinations import Errand, Task, crosspost
 from pressline.destinations.api import Api, listed
 from pressline.destinations.article import Article, Hosted
 from pressline.destinations.blog import Library, Upload
-from pressline.destinations.entries import Entry, Marker, Sought, bare, last_segment, without_marker
+from pressline.destinations.entries import Entry, Marker, Sought, bare, last_segment, sparing, without_marker
 from pressline.drafts.portable import to_html
 from pressline.environment import Missing
 from pressline.host import Host
@@ -42,6 +42,7 @@ def connect(host: Host, lease: Lease, settings: DestinationConfig) -> "Ghost":
 
 class Ghost(Api):
     uploads_cover = False
+    optional: tuple[str, ...] = ("feature_image", "custom_excerpt", "tags", "canonical_url")
 
     def __init__(self, host: Host, lease: Lease, settings: DestinationConfig) -> None:
         cure = "Check that {}_TOKEN is the Admin API key of a custom integration."
@@ -50,6 +51,7 @@ class Ghost(Api):
             raise Missing(f"Ghost's keys are written as id:secret. {self.cure}")
         self.at = digest(self.base)
         self.library: Library | None = self
+        self._with_canonical: list[Entry] | None = None
 
     async def call(self, method: str, path: str, **options: Any) -> httpx.Response:
         id, secret = self.token.split(":")
@@ -85,10 +87,16 @@ class Ghost(Api):
             written = sought.canonical.partition("?")[0].rstrip("/").rpartition("/")[2]
             terms += [("canonical_url:~", _quotable(text)) for text in (segment, written)]
             terms += [("slug:", _quotable(segment))]
-        return await self._posts(terms)
+        found = await self._posts(terms)
+        if not sought.adopted or found:
+            return found
+        if self._with_canonical is None:
+            self._with_canonical = [one for one in await self._posts([("canonical_url:~", "/")]) if not one.marker.mark]
+        return self._with_canonical
 
     async def look_at(self, url: str) -> list[Entry]:
-        return await self._posts([("uuid:" if "/p/" in bare(url) else "slug:", _quotable(last_segment(url)))])
+        hidden = re.search(r"/(p|email)/[0-9a-f-]{36}$", bare(url))
+        return await self._posts([("uuid:" if hidden else "slug:", _quotable(last_segment(url)))])
 
     async def create(self, article: Article, marker: Marker, *, public: bool) -> Entry:
         fields = self._whole(article, str(marker)) | {"slug": article.slug[:185]}
@@ -98,10 +106,13 @@ class Ghost(Api):
 
     async def update(self, entry: Entry, article: Article, marker: Marker) -> Entry:
         fields = self._whole(article, f"{marker}\n{entry.extra['head']}") | {"updated_at": entry.extra["updated_at"]}
-        return await self._write("PUT", f"posts/{entry.id}/", fields, public=True)
+        return await self._write("PUT", f"posts/{entry.id}/", sparing(fields, self.optional, entry), public=True)
 
-    async def show(self, entry: Entry, *, public: bool) -> Entry:
-        return await self._write("PUT", f"posts/{entry.id}/", {"updated_at": entry.extra["updated_at"]}, public)
+    async def show(self, entry: Entry, *, public: bool, marker: Marker | None = None) -> Entry:
+        fields = {"codeinjection_head": f"{marker}\n{entry.extra['head']}"} if marker else {}
+        return await self._write(
+            "PUT", f"posts/{entry.id}/", fields | {"updated_at": entry.extra["updated_at"]}, public
+        )
 
     def takes(self, media_type: str) -> bool:
         return media_type.startswith("image/")

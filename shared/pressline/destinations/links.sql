@@ -6,6 +6,9 @@ SELECT key, json_extract(memo, '$.id') AS id FROM job WHERE kind = :kind AND jso
 -- name: marked
 SELECT post FROM tie WHERE name = 'mark:' || :mark;
 
+-- name: titled
+SELECT id FROM post WHERE title = :title AND deleted IS NULL AND id != :id LIMIT 1;
+
 -- name: link
 -- The token of a lapsed lease is dropped, which fences its runner out.
 UPDATE job SET

@@ -36,6 +36,7 @@ class Mastodon(Api):
         cure = "Check that {}_TOKEN is current, and has the scopes read:accounts, read:statuses and write:statuses."
         super().__init__(host, lease, settings, "Mastodon", cure=cure)
         self.headers["authorization"] = f"Bearer {self.token}"
+        self._name = settings.name
         self._account: tuple[str, str] | None = None
         self._limits: tuple[int, int] | None = None
 
@@ -73,9 +74,8 @@ class Mastodon(Api):
             if "Record not found" not in reply.text:
                 raise self.setback(reply)
             # The key is known, and its status is gone.
-            raise Held(
-                "Its status was deleted on Mastodon. To send another, run `pressline retry` on it.", cause="gone"
-            )
+            retry = f"`pressline retry {draft.path} --to {self._name}`"
+            raise Held(f"Its status was deleted on Mastodon. To send another, run {retry}.", cause="gone")
         return self.read(reply, _note)
 
     async def _read_limits(self) -> tuple[int, int]:

@@ -22,6 +22,10 @@ class Owners:
     def add(self, entry: Entry, post: str) -> None:
         self._new[entry.id] = post
 
+    async def has_rival(self, entry: Entry, post: str) -> bool:
+        """Whether another draft has this entry's title, and so may yet adopt it."""
+        return bool(await self._ledger.rows(sql.titled(title=entry.title, id=post)))
+
     async def of(self, entry: Entry) -> str | None:
         """The id of the post that this entry is."""
         if self._stored is None:

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from pressline.destinations import Errand, Task
 from pressline.destinations.article import home
-from pressline.destinations.entries import bare
+from pressline.destinations.entries import bare, host_of
 from pressline.destinations.feed import Feed, Note, words
 from pressline.posts.post import digest
 from pressline.posts.scanned import Scanned
@@ -20,7 +20,17 @@ _MARGIN = 7 * 24 * 3600
 
 
 def fingerprint(link: str) -> str:
-    return digest(bare(link))
+    return digest(_page(link))
+
+
+def is_namesake(note: Note, task: Task, errand: Errand) -> bool:
+    """Whether a note under the post's mark is about another site in other words, as another repository's would be."""
+    link = task.draft and home(task.post, task.draft, errand.config)
+    if not (task.draft and link and note.link) or task.job.waived == "duplicate":
+        return False
+    known = note.id == task.job.memo.get("id") or fingerprint(note.link) in task.job.memo.get("links", ())
+    same_words = _first_line(note.text) == _first_line(words(task.draft, link))
+    return not (known or same_words or host_of(note.link) == host_of(link))
 
 
 async def search(errand: Errand, feed: Feed, tasks: Sequence[Task], found: dict[str, Note]) -> None:
@@ -36,6 +46,7 @@ async def _read(
 ) -> None:
     attempt, deep = errand.attempt, cursor is not None
     sought = {clue: task.job.key for task in tasks for clue in _clues_of(task, errand, feed)}
+    by_key = {task.job.key: task for task in tasks}
     horizons = {task.job.key: _horizon(task, errand) for task in tasks}
 
     async def note_progress(**progress: object) -> None:
@@ -49,7 +60,8 @@ async def _read(
         while horizons:
             notes, cursor = await feed.page(cursor)
             for note in notes:
-                found |= {sought[clue]: note for clue in _clues_in(note) if clue in sought}
+                keys = (sought[clue] for clue in _clues_in(note) if clue in sought)
+                found |= {key: note for key in keys if not is_namesake(note, by_key[key], errand)}
             horizons = {key: horizon for key, horizon in horizons.items() if key not in found}
             if not (cursor and horizons) or (notes and notes[-1].at < min(horizons.values())):
                 break
@@ -88,4 +100,13 @@ def _clues_in(note: Note) -> list[str]:
 
 def _moved(text: str, link: str) -> str:
     """The same words about the same path: the site has moved to another host."""
-    return digest(text.partition("\n")[0].strip(), bare(link).partition("/")[2])
+    return digest(_first_line(text), _page(link).partition("/")[2])
+
+
+def _first_line(text: str) -> str:
+    return text.partition("\n")[0].strip()
+
+
+def _page(link: str) -> str:
+    """The fragment counts, since two posts can be parts of one page."""
+    return f"{bare(link)}#{link.partition('#')[2]}"

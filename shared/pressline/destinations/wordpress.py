@@ -17,7 +17,7 @@ from pressline.destinations import Errand, Task, crosspost
 from pressline.destinations.api import Api, listed
 from pressline.destinations.article import Article, Hosted
 from pressline.destinations.blog import Library, Upload
-from pressline.destinations.entries import Entry, Marker, Sought, last_segment, linked
+from pressline.destinations.entries import Entry, Marker, Sought, last_segment, linked, sparing
 from pressline.drafts.portable import to_html
 from pressline.host import Host
 from pressline.posts.post import digest
@@ -25,6 +25,7 @@ from pressline.remote import Lease
 from pressline.supervisor import Down, Outcome, Setback
 
 _FIELDS = {"context": "edit", "_fields": "id,link,slug,status,title.raw,content.raw"}
+_AS_READER = {"context": "view", "_fields": "id,link,slug,status,title.rendered,content.rendered", "status": "publish"}
 _SHORTCODE = re.compile(r"(?is)(<(script|style)\b.*?</\2>)|\[(?=/?[a-z])")
 
 
@@ -43,6 +44,7 @@ def connect(host: Host, lease: Lease, settings: DestinationConfig) -> "WordPress
 
 class WordPress(Api):
     uploads_cover = True
+    optional: tuple[str, ...] = ("featured_media", "excerpt", "tags")
 
     def __init__(self, host: Host, lease: Lease, settings: DestinationConfig) -> None:
         cure = "Check that {}_USER may publish, and that {}_TOKEN is one of that user's application passwords."
@@ -64,12 +66,14 @@ class WordPress(Api):
         return super().setback(reply)
 
     def fields(self, article: Article) -> dict[str, Any]:
+        cover = article.cover
         return {
             "title": html.escape(article.title, quote=False),
             "content": article.markdown,
             "excerpt": html.escape(article.description or "", quote=False),
             "tags": [tag[:200] for tag in article.tags],
-            "featured_media": article.cover,
+            # A cover that is only an address cannot be featured.
+            "featured_media": cover if cover and (cover.id or "://" not in cover.url) else None,
         }
 
     def is_unique(self, canonical: str | None) -> bool:
@@ -95,7 +99,8 @@ class WordPress(Api):
         ids = [id for id in parse_qs(urlsplit(url).query).get("p", []) if id.isdecimal()]
         slug = last_segment(url).removesuffix(".html")
         found = await self._posts({"slug": slug}) if slug else []
-        return found + (await self._posts({"include": (ids or [slug])[0]}) if ids or slug.isdecimal() else [])
+        found += await self._posts({"include": (ids or [slug])[0]}) if ids or slug.isdecimal() else []
+        return [one for one in found if not one.locked]
 
     async def create(self, article: Article, marker: Marker, *, public: bool) -> Entry:
         fields = await self._whole(article, marker) | {"slug": article.slug}
@@ -104,10 +109,12 @@ class WordPress(Api):
         return await self._write("posts", fields, public)
 
     async def update(self, entry: Entry, article: Article, marker: Marker) -> Entry:
-        return await self._write(f"posts/{entry.id}", await self._whole(article, marker), public=True)
+        fields = sparing(await self._whole(article, marker), self.optional, entry)
+        return await self._write(f"posts/{entry.id}", fields, public=True)
 
-    async def show(self, entry: Entry, *, public: bool) -> Entry:
-        return await self._write(f"posts/{entry.id}", {}, public)
+    async def show(self, entry: Entry, *, public: bool, marker: Marker | None = None) -> Entry:
+        fields = {"content": marker.put_in(entry.extra["text"])} if marker else {}
+        return await self._write(f"posts/{entry.id}", fields, public)
 
     def takes(self, media_type: str) -> bool:
         return media_type not in ("", "image/svg+xml")
@@ -144,15 +151,24 @@ class WordPress(Api):
         return self.read(await self.call("POST", route, _FIELDS, json=fields | status), _entry)
 
     async def _posts(self, query: dict[str, Any], go_on: Callable[[Entry], bool] = lambda last: True) -> list[Entry]:
+        found, total = await self._pages(_FIELDS | {"status": "any,trash"} | query, go_on)
+        if total == str(len(found)):
+            return found
+        # A list for editing leaves out the posts that this user may not edit, though it counts them.
+        seen, _ = await self._pages(_AS_READER | query, go_on)
+        editable = {one.id for one in found}
+        return found + [one for one in seen if one.id not in editable]
+
+    async def _pages(self, query: dict[str, Any], go_on: Callable[[Entry], bool]) -> tuple[list[Entry], str]:
+        """The posts, and how many WordPress says that there are."""
         found: list[Entry] = []
         for page in count(1):
-            paging = {"status": "any,trash", "per_page": 100, "page": page}
-            reply = await self.call("GET", "posts", _FIELDS | paging | query)
+            reply = await self.call("GET", "posts", query | {"per_page": 100, "page": page})
             found += self.read(reply, lambda posts: list(map(_entry, listed(posts))))
             total = reply.headers.get("x-wp-totalpages", "")
             if not total.isdecimal() or page >= int(total) or (found and not go_on(found[-1])):
                 break
-        return found
+        return found, reply.headers.get("x-wp-total", "")
 
 
 def _searchable(title: str) -> str:
@@ -161,14 +177,18 @@ def _searchable(title: str) -> str:
 
 
 def _entry(post: dict[str, Any]) -> Entry:
+    form = "raw" if "raw" in post["content"] else "rendered"
+    marker = Marker.find(text := post["content"][form])
     return Entry(
         id=str(post["id"]),
         url=post["link"],
-        title=html.unescape(post["title"]["raw"]),
+        title=html.unescape(post["title"][form]),
         slug=unquote(post["slug"]),
-        marker=Marker.find(post["content"]["raw"]),
+        marker=marker,
         public=post["status"] == "publish",
         trashed=post["status"] == "trash",
+        locked=form != "raw",
+        extra={"text": text if marker.mark else ""},
     )
 
 

@@ -115,7 +115,7 @@ def _is_template(tag: Tag, draft: Draft) -> bool:
 
 
 def _literal(text: str) -> str:
-    """Text that looks like a tag, written so that DEV's own Liquid leaves it alone."""
+    """Text that looks like a tag, written to show as it is. DEV decodes `&#123;`, so `devto` shields it too."""
     return text.replace("{", "&#123;").replace("<", "&lt;")
 
 

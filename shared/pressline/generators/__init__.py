@@ -124,7 +124,7 @@ def asset_url(place: Place, asset: str, draft_path: str, config: Config) -> str 
         below = "/" + asset.removeprefix(root).lstrip("/")
         return home + quote(below) if inside(asset, root) and "/_" not in below else None
     folder, _, name = draft_path.rpartition("/")
-    if config.generator != "astro" and name.startswith("index.") and inside(asset, folder):
+    if config.generator not in (None, "astro") and name.startswith("index.") and inside(asset, folder):
         # Hugo serves what translations share under the main language alone.
         shared = config.generator == "hugo" and name.count(".") > 1 and f".{place.lang}." not in asset
         url = place.url.replace(f"/{place.lang}/", "/", 1) if shared and place.lang != config.language else place.url

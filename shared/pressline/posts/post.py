@@ -52,6 +52,8 @@ class Post:
     place: dict[str, Any] | None = None
     off_site: bool = False
     """Whether its `destinations` or its language keep it from every site, so that its place is empty."""
+    destinations: list[str] | None = None
+    """Those that its draft names, if it names any."""
     addresses: list[str] = field(default_factory=list)
     lang: str = ""
     sketch: str = ""

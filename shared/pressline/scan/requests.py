@@ -42,21 +42,22 @@ class Requests:
             # A new job has a post to hide only if its destination was renamed, or the ledger lost with no site to ask.
             may_be_up = stored.up if stored else not (self._scanned.round or self._config.sites)
             return Want(post.id, revision, "pending" if may_be_up else "done")
-        if destination.type == "site" or not self._is_archive(stored, post, draft, kind_of(destination)):
+        if destination.type == "site" or not self._is_archive(stored, draft, destination):
             return Want(post.id, revision)
         dated = datetime.fromisoformat(post.place["date"]).astimezone(UTC).isoformat() if post.place else ""
         return Want(post.id, revision, priority=-1, memo={"archive": dated})
 
-    def _is_archive(self, stored: Post | None, post: Post, draft: Draft, kind: str) -> bool:
-        zone = self._config.timezone
+    def _is_archive(self, stored: Post | None, draft: Draft, destination: DestinationConfig) -> bool:
+        zone, kind = self._config.timezone, kind_of(destination)
         if not self._scanned.round or (not stored and self._scanned.folder != self._config.drafts):
             # The ledger is new, or new to this folder, so only the date can tell.
             yesterday = datetime.fromtimestamp(self._attempt.now, zone).date() - timedelta(days=1)
             return not draft.date or draft.date.astimezone(zone).date() < yesterday
         if not (stored and stored.up and stored.revisions.get(kind, HIDDEN) == HIDDEN):
             return False
-        # If the destination is not new and the draft has changed, it is the author who has just sent it there.
-        return kind not in self._scanned.kinds or stored.blob == post.blob
+        # The author has sent it there only if it was the draft's own `destinations` that kept it away.
+        kept_away = stored.destinations is not None and destination.name not in stored.destinations
+        return kind not in self._scanned.kinds or not kept_away
 
     def _cancel(self, deleted: list[Post]) -> None:
         keys = defaultdict(list)

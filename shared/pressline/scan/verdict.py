@@ -50,6 +50,7 @@ def placed(post: Post, draft: Draft, config: Config, *, out: bool, now: float) -
         origin=origin,
         place=asdict(where),
         off_site=bool(config.sites) and not any(_is_for(draft, site) for site in config.sites),
+        destinations=None if draft.destinations is None else list(draft.destinations),
         addresses=addresses(where, config),
         wake_at=change.timestamp() if change else None,
     )
@@ -59,7 +60,8 @@ def stopped(post: Post, before: Post, verdict: Standing, error: str, blocked_by:
     """The post as it is when it cannot go ahead: for readers, nothing changes."""
     if post.standing in (Standing.PRIVATE, Standing.EXPIRED):
         return replace(post, blocked_by=blocked_by)
-    kept = {name: getattr(before, name) for name in ("up", "since", "origin", "place", "off_site", "addresses")}
+    names = ("up", "since", "origin", "place", "off_site", "destinations", "addresses")
+    kept = {name: getattr(before, name) for name in names}
     return replace(post, **kept, standing=verdict, errors=[*post.errors, error], blocked_by=blocked_by, wake_at=None)
 
 
