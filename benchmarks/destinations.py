@@ -75,7 +75,7 @@ def _measured(stage, type):
         with _timed_blog(stage, type) as (blog, published):
             _spend(blog, range(8), 10_000)
             found = _spend(blog, range(8, 20), 10_000), _spend(blog, range(20, 24), 100_000)
-            assert len(published()) == 24, blog.worker.logs[-3:]
+            assert (len(published()), blog.worker.counts()["retry"]) == (24, 0), blog.worker.logs[-3:]
             return found
     except Exception as error:
         return error
@@ -83,7 +83,7 @@ def _measured(stage, type):
 
 @contextmanager
 def _timed_blog(stage, type):
-    with SERVERS[type]() as server, stage.blog() as blog:
+    with SERVERS[type]() as server, stage.blog(stage.worker("destinations")) as blog:
         text = config(SITE) if type == "site" else config(f"there: {{type: {type}}}", url=stage.url())
         blog.start(text, **server.env("there"))
         blog.worker.use_entry(Path(__file__).with_name("timed_entry.py"))

@@ -74,7 +74,8 @@ class Stage(ExitStack):
         return Path(self.enter_context(tempfile.TemporaryDirectory(prefix="bench-", dir=ROOT / ".tools")))
 
     @shared
-    def worker(self):
+    def worker(self, group=None):
+        """Its memory never shrinks, so a group of rows that reports it has a Worker of its own."""
         return self.enter_context(Worker())
 
     @shared

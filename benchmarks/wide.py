@@ -26,8 +26,8 @@ COMMANDS = {
     f"cancel {POST}": 1,
     f"move-to-front {POST}": 1,
     f"publish-now {POST}": 10,
-    f"retry {POST}": 10,
-    "retry --dead": 10,
+    f"retry {POST}": 1,
+    "retry --dead": 1,
     "pause blog --for 1h": 1,
     "resume blog": 1,
 }

@@ -54,7 +54,7 @@ def use_bundled_entry():
 
 def forget_modules():
     for name in list(sys.modules):
-        if name.partition(".")[0] in ("entry", "pressline", "pressline_worker", "tests"):
+        if name.partition(".")[0] in ("entry", "pressline", "pressline_worker", "tests", "benchmarks"):
             del sys.modules[name]
     for logger in (logging.root, logging.getLogger("pressline")):
         logger.handlers.clear()
