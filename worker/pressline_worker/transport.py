@@ -6,7 +6,8 @@ from typing import Any
 
 import httpx
 import js
-from pyodide.ffi import JsException, to_js
+from pyodide.ffi import JsException
+from workers import fetch
 
 # The runtime frames each request itself.
 _FRAMING = {"connection", "content-length", "host", "transfer-encoding"}
@@ -23,25 +24,23 @@ class FetchTransport(httpx.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         if request.url.scheme not in ("http", "https"):
             raise httpx.UnsupportedProtocol("The address must start with http:// or https://.", request=request)
-        # The SDK's `fetch` converts value by value, and wraps the reply twice. One JSON text crosses faster.
-        settings = {
+        options: dict[str, Any] = {
             "method": request.method,
             "headers": [[name, value] for name, value in request.headers.multi_items() if name not in _FRAMING],
             # Left to the client, which knows not to carry a token to another host.
             "redirect": "manual",
         }
-        options = js.JSON.parse(json.dumps(settings))
         if body := await request.aread():
-            options.body = to_js(body)
+            options["body"] = body
         seconds = request.extensions.get("timeout", {}).get("read")
         if seconds is not None:
-            options.signal = js.AbortSignal.timeout(max(0, math.ceil(seconds * 1000)))
+            options["signal"] = js.AbortSignal.timeout(max(0, math.ceil(seconds * 1000)))
 
         try:
-            reply = await js.fetch(str(request.url), options)
+            reply = (await fetch(str(request.url), **options)).js_object
             content = (await reply.arrayBuffer()).to_bytes()
-        except JsException as error:
-            if seconds is not None and options.signal.aborted:
+        except (JsException, OSError) as error:
+            if seconds is not None and options["signal"].aborted:
                 raise httpx.ReadTimeout(f"No whole answer within {seconds:g} s.", request=request) from error
             raise httpx.ReadError(str(error), request=request) from error
         return httpx.Response(reply.status, headers=_headers(reply), stream=httpx.ByteStream(content))
