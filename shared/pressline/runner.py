@@ -102,19 +102,21 @@ class Runner:
         report = await self.supervisor.sweep(kinds, first=first, lead=lead)
         # A message in the middle of a backlog leaves that to the sweeps.
         while kinds is None or self.ledger.calls.left > 0:
+            known = self.scanned.config_text
             follow_ups = await self._follow_ups()
-            if follow_ups == {}:
+            # A config that this runner had not seen may name work that it has not looked at.
+            if not follow_ups and self.scanned.config_text == known:
                 break
-            statements = [statement for group in (follow_ups or {}).values() for statement in group]
-            scope = None if kinds is None else [*report.agenda, *(follow_ups or ())]
+            statements = [statement for group in follow_ups.values() for statement in group]
+            scope = None if kinds is None else [*report.agenda, *follow_ups]
             later = await self.supervisor.sweep(scope, first=statements)
             report = report.then(later)
             if follow_ups and (not later.events or self.ledger.calls.left <= 0):
                 break
         return report
 
-    async def _follow_ups(self) -> dict[str, list[Statement]] | None:
-        """The next turn of each backfill and the alerts to raise or close, by kind. None if the config has changed."""
+    async def _follow_ups(self) -> dict[str, list[Statement]]:
+        """The next turn of each backfill and the alerts to raise or close, by kind."""
         config = self.scanned.config
         releases = [
             sql.release_backfill(kind=kind_of(one), gap=_DAY / one.backfill.per_day if one.backfill.per_day else 0)
@@ -126,7 +128,7 @@ class Runner:
         known = self.scanned.config_text
         self._adopt(Scanned.from_rows(scan))
         if self.scanned.config_text != known:
-            return None
+            return {}
         channels, now = alerts.channels(self.host, self.scanned), scan[0]["now"] if scan else 0
         due = alerts.due(troubles, raised, self.scanned, channels, wake_fallback=self.host.name == WORKER, now=now)
         return {row["kind"]: [] for rows in released for row in rows} | due
