@@ -27,5 +27,6 @@ jobs:
           node-version: 24
       - name: Install actionlint
         run: GOBIN="$PWD/.tools/bin" go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+      # `make test-real` needs Debian's packages, which this image lacks.
       - name: Lint and test
-        run: bash .ci/run
+        run: make --keep-going lint test

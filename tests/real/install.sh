@@ -72,7 +72,7 @@ ghost() (
   rm ./ghost-*.tgz
   npm exec --yes --prefix "$tools/sqlite" "pnpm@$PNPM" -- install --prod --ignore-scripts --reporter=append-only \
     --loglevel=error --config.manage-package-manager-versions=false --config.engine-strict=false \
-    --config.update-notifier=false
+    --config.update-notifier=false --no-frozen-lockfile
   add_sqlite
   echo "$GHOST $abi" >.installed
 )
