@@ -38,15 +38,15 @@ def placed(post: Post, draft: Draft, config: Config, *, out: bool, now: float) -
         return replace(post, up=False, addresses=[], since=since)
     # With no site of its own to write, Pressline has no say in the address: it follows the file.
     origin = (out and config.sites and post.origin) or below_drafts(draft.path, config)
-    where = place(
-        draft, config, join(config.drafts, origin), datetime.fromtimestamp(since or int(now), config.timezone)
-    )
+    # A second ago, as Jekyll discards a date that falls in the very second of its build.
+    first = since or int(now) - 1
+    where = place(draft, config, join(config.drafts, origin), datetime.fromtimestamp(first, config.timezone))
     up = verdict == Standing.PUBLIC
     change = draft.expires if up else draft.date
     return replace(
         post,
         up=up,
-        since=since or (int(now) if up else None),
+        since=first if up else since,
         origin=origin,
         place=asdict(where),
         off_site=bool(config.sites) and not any(_is_for(draft, site) for site in config.sites),
