@@ -94,7 +94,7 @@ class Remote:
         """The service, the status, and the gist of the body."""
         # An error page may echo the request. Secrets come out before the text is cut, or half of one would stay.
         text = self._env.redact(reply.text[:20_000])
-        if credential := self.headers.get("authorization", "").rpartition(" ")[2]:
+        if credential := reply.request.headers.get("authorization", "").rpartition(" ")[2]:
             text = text.replace(credential, "[secret]")
         if text.lstrip().startswith("<"):
             title = re.search(r"<title>([^<]{1,200})", text, re.IGNORECASE)

@@ -35,7 +35,7 @@ class Service(Remote):
         return f"Check that {self.token} is current."
 
     def answered(self, reply: httpx.Response) -> str:
-        return super().answered(httpx.Response(reply.status_code, text=_messages(reply)))
+        return super().answered(httpx.Response(reply.status_code, text=_messages(reply), request=reply.request))
 
     def setback(self, reply: httpx.Response) -> Setback:
         if reply.status_code == 429 or "rate limit" in reply.text:
