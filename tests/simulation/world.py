@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import httpx
 
+from pressline.alerts import WAKE_FALLBACK
 from pressline.host import ACTIONS, WORKER
 from tests.simulation import services
 from tests.simulation.cloud import Cloud
@@ -122,7 +123,9 @@ class World:
         self.violations.append(f"rules 1 to 3: it never settled: {self._open_jobs()}")
 
     def _open_jobs(self):
-        return self.ledger.rows("SELECT kind, state, note FROM job WHERE due_at IS NOT NULL")
+        jobs = self.ledger.rows("SELECT kind, state, note FROM job WHERE due_at IS NOT NULL")
+        # Only the Worker wakes the fallback, so that is left undone when the Worker has died.
+        return [job for job in jobs if self.cloud.worker_alive or job[0] != WAKE_FALLBACK]
 
     def _author_acts(self):
         chance, changes = self.clock.chance, {}

@@ -283,7 +283,8 @@ async def test_a_job_that_kills_every_runner_ends_as_dead_and_the_rest_of_its_ba
     assert [(await orders.explain(key)).state for key in "abcde"] == ["done", "done", "dead", "done", "done"]
 
 
-async def test_a_write_with_no_reply_is_looked_at_again_once_it_has_had_time_to_land(shop):
+@pytest.mark.parametrize(("settle", "runs"), [(60, [False, True, True]), (0, [False, True])])
+async def test_a_write_with_no_reply_is_looked_at_again_if_it_may_still_land(shop, settle, runs):
     unsure = []
 
     async def work(job, attempt):
@@ -291,13 +292,13 @@ async def test_a_write_with_no_reply_is_looked_at_again_once_it_has_had_time_to_
         await attempt.before_request(writes=True)
         return Failed("no reply") if len(unsure) == 1 else None
 
-    supervisor, orders = shop.runner(work, settle=60)
+    supervisor, orders = shop.runner(work, settle=settle)
     await orders.supervise("a")
     for seconds in (40, 40, 600, 600):
         await supervisor.sweep()
         await shop.wait(seconds)
     assert (await supervisor.sweep()).agenda == {}
-    assert unsure == [False, True, True]
+    assert unsure == runs
 
 
 async def test_every_round_trip_can_commit_and_then_fail(shop):

@@ -44,13 +44,14 @@ class Attempt:
         self.records: list[Statement] = []
         self.woken: list[str] = []
         self.asked = 0
-        self._started = self._renewed = started
+        # The claim was made between these two. So the lease is never thought longer than it is, nor the time later.
+        self._renewed, self._answered = started, ledger.clock.now()
         self._current = {job.key for job in jobs}
 
     @property
     def now(self) -> float:
         """The time by the ledger's clock."""
-        return self.claimed_at + self.ledger.clock.now() - self._started
+        return self.claimed_at + self.ledger.clock.now() - self._answered
 
     async def before_request(self, *, writes: bool = False) -> float:
         """Return the seconds that the next request may take, having made sure that the lease outlasts them."""

@@ -127,7 +127,8 @@ RETURNING key;
 -- :jobs maps keys to [revision, whether a write is unclear]. They share the rest of their fate.
 UPDATE job SET
     token = NULL, lease_until = NULL,
-    unsure_until = iif(ended.unclear, max(coalesce(unsure_until, 0), lease_until + :settle), unsure_until),
+    unsure_until = iif(ended.unclear, max(coalesce(unsure_until, 0), iif(:settle, lease_until + :settle, 0)),
+                       unsure_until),
     state = iif({still_wanted}, :state, state),
     due_at = iif({still_wanted} AND :parked, NULL, due_at),
     ended_at = iif({still_wanted} AND :event IS NOT NULL, {now}, ended_at),
