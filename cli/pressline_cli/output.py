@@ -14,7 +14,7 @@ from pressline.sources.folder import Folder
 from pressline.status import Entry, Status, after_a_run, kinds
 from pressline.supervisor import Report
 from pressline.text import printable
-from pressline.waiting import counted as counted
+from pressline.waiting import counted
 
 _COLOURS = {"published": "green", "dead": "red", "pending": "yellow"}
 _MOST_LISTED = 20

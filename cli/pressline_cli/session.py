@@ -100,9 +100,7 @@ def perform(
 
     try:
         sys.exit(asyncio.run(session()))
-    except (Missing, NotFound, LedgerTooNew) as error:
-        raise Misuse(str(error)) from None
-    except OSError as error:
+    except (Missing, NotFound, LedgerTooNew, OSError) as error:
         raise Misuse(str(error)) from None
     except LedgerError as error:
         raise click.ClickException(printable(f"The ledger failed: {error}")) from None

@@ -12,8 +12,6 @@ from pressline.drafts.read import missing
 from pressline.generators import addresses
 from pressline.problems import Problem
 
-__all__ = ["addresses", "check"]
-
 
 def check(config: Config, drafts: Sequence[Draft], exists: Callable[[str], bool], now: datetime) -> list[Draft]:
     """The same drafts, in the same order, with those problems added."""

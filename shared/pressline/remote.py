@@ -20,7 +20,7 @@ _UNSTATED_WAIT = 60
 
 
 class Lease(Protocol):
-    """What a request runs under: an `Attempt`, or `NoLease`."""
+    """What a request runs under: an `Attempt`, or a stand-in such as `NoLease`."""
 
     @property
     def now(self) -> float: ...

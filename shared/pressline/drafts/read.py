@@ -22,8 +22,6 @@ from pressline.drafts.targets import resolve
 from pressline.drafts.tree import decode
 from pressline.problems import Problem, Unreadable, excerpt
 
-__all__ = ["Draft", "Reference", "missing", "read_draft", "unreadable"]
-
 # Comments, and a banner or badges, may stand above the title.
 _HEADING = re.compile(
     r"(?>(?:\s*+(?:<!--.*?-->|\[?!\[[^\n]*+))*)(?>(?:[ \t]*+\n)*)"

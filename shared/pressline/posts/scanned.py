@@ -18,7 +18,7 @@ class Scanned:
     whole: bool = False
     """Whether every draft at `head` has been recorded."""
     round: int = 0
-    """How many scans have recorded something and run to their end."""
+    """How many scans have run to their end."""
     doubted_at: float | None = None
     """Since when GitHub has shown a head that does not descend from ours."""
     config_sha: str | None = None

@@ -20,8 +20,8 @@ class LedgerError(Exception):
 
 class Database(Protocol):
     async def run(self, statements: Sequence[Statement]) -> list[list[Row]]:
-        """Run the statements in order, in one round trip and one transaction, and return the rows of each.
+        """Run the statements in order, in one round trip, and return the rows of each.
 
-        Raises `LedgerError`, and nothing else, when that fails.
+        They are one transaction, though D1 over REST does not promise it. A failure raises `LedgerError`, and no other.
         """
         ...
