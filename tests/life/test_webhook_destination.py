@@ -153,3 +153,9 @@ def test_a_secret_that_straddles_the_end_of_a_quoted_reply_leaves_no_part(blog, 
     receiver.fail(status=400, body=f"{'x' * 280} {SECRET}".encode())
     blog.run({"drafts/hello.md": draft("Hello")})
     assert SECRET[:10] not in blog.status("hook")["hello.md"].error
+
+
+def test_a_post_that_is_kept_off_the_site_is_given_no_address(blog, receiver):
+    site = "  blog: {type: site, folder: site}\n"
+    blog.run({"pressline.yaml": CONFIG + site, "drafts/hello.md": draft("Hello", destinations="[hook]")})
+    assert [event["data"]["url"] for event in verified(receiver)] == [None]

@@ -8,7 +8,7 @@ from pressline_cli.options import Misuse, destination_option
 @click.option("--dead", is_flag=True, help="Every dead job.")
 @destination_option
 def command(posts: tuple[str, ...], dead: bool, destination: str | None) -> None:
-    """Put dead or held jobs back, with a fresh budget."""
+    """Put dead, held or cancelled jobs back, with a fresh budget."""
     from pressline.live.actions import Order
     from pressline_cli.steer import steer
 

@@ -19,7 +19,7 @@ from pressline_cli.setup.settings import needed_by
 
 _NEWEST_POSTS = Statement(
     "SELECT * FROM post WHERE deleted IS NULL AND json_extract(facts, '$.up') "
-    "AND json_extract(facts, '$.place.url') != '' "
+    "AND json_extract(facts, '$.place.url') != '' AND NOT json_extract(facts, '$.off_site') "
     "ORDER BY json_extract(facts, '$.place.date') DESC, path LIMIT 3"
 )
 

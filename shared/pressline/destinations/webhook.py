@@ -68,7 +68,7 @@ def _data(task: Task) -> dict[str, Any]:
         "lang": draft.lang,
         "tags": list(draft.tags),
         "date": post.place and post.place["date"],
-        "url": draft.canonical_url or post.url,
+        "url": draft.canonical_url or (None if post.off_site else post.url),
         "markdown": draft.body,
     }
 
