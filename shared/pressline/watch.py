@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pressline.host import Host
 from pressline.posts.post import Post
 from pressline.posts.sql import posts as sql
-from pressline.supervisor import Attempt, Done, Job, Later
+from pressline.supervisor import Attempt, Done, Down, Job, Later
 from pressline.supervisor.database import Statement
 
 WATCH = "watch"
+_CURE = "Check the site's build, and `url` in pressline.yaml."
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Watch:
 
 
 async def await_page(host: Host, attempt: Attempt, job: Job, url: str) -> None:
-    """Raises `Later` unless a reader who followed `url` would get a page. The looks grow rarer as the wait goes on."""
+    """Raises a setback unless a reader who followed `url` would get a page. The looks grow rarer with time."""
     import httpx
 
     from pressline.remote import USER_AGENT
@@ -40,14 +41,12 @@ async def await_page(host: Host, attempt: Attempt, job: Job, url: str) -> None:
             async with request as reply:
                 if reply.is_success:
                     return
-            answer = f"answers {reply.status_code}"
             if not reply.has_redirect_location:
                 break
             url = str(reply.url.join(reply.headers["location"]))
     except (httpx.RequestError, httpx.InvalidURL):
-        answer = "does not answer"
-        # The rest of the batch is probably on the same server, and must not each wait out a timeout.
-        attempt.pace(attempt.policy.lease / 4)
+        # The fault may be this runner's alone, and the rest of the batch is probably on the same server.
+        raise Down(f"Its page does not answer. {_CURE}") from None
     lease = attempt.policy.lease
     wait = min(max(lease / 4, (attempt.now - job.asked_at) / 8), 30 * lease)
-    raise Later(f"Its page {answer}. Check the site's build, and `url` in pressline.yaml.", wait=wait)
+    raise Later(f"Its page answers {reply.status_code}. {_CURE}", wait=wait)

@@ -39,3 +39,15 @@ def test_six_thousand_jobs_send_a_dead_destination_few_requests_and_all_finish_a
     assert sorted(posts) == list(range(6001))
     assert posts.index(6000) < 15
     assert world.violations == []
+
+
+def test_a_worker_that_cannot_reach_the_site_leaves_its_pages_to_the_fallback():
+    world = World(1, service=Receiver)
+    world.has_url = True
+    world.start()
+    world.cloud.unreachable["worker"].add("pages.test")
+    world.drafts.push({f"drafts/{number}.md": Story(number, "").text() for number in range(200)})
+    world.clock.advance(90)
+    world.cloud.fallback()
+    world.clock.advance(60)
+    assert world.ledger.rows("SELECT state, count(*) FROM job WHERE kind = 'watch' GROUP BY state") == [("done", 200)]

@@ -358,3 +358,16 @@ async def test_a_migration_keeps_the_rows_and_an_older_runner_then_touches_nothi
     with pytest.raises(LedgerTooNew, match="Upgrade this runner"):
         await older.rows(Statement("DELETE FROM dish"))
     assert len(await newer.rows(Statement("SELECT * FROM dish"))) == 1
+
+
+@pytest.mark.parametrize(("outcome", "others_wait"), [(None, 600), (Down("blocked"), 0), (Failed("broke"), 0)])
+async def test_a_runners_pace_holds_another_for_a_lease_at_most_and_not_at_all_if_it_failed(shop, outcome, others_wait):
+    async def work(job, attempt):
+        attempt.pace(5000)
+        return outcome
+
+    pacing, orders = shop.runner(work, name="worker")
+    await orders.supervise("a", "b")
+    assert (await pacing.sweep()).agenda["order"].wait == pytest.approx(5000, abs=20)
+    other, _ = shop.runner(name="actions", database=Ledger(shop.database, calls=Calls(0)))
+    assert (await other.sweep()).agenda["order"].wait == pytest.approx(others_wait, abs=20)

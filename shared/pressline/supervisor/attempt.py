@@ -44,6 +44,7 @@ class Attempt:
         self.records: list[Statement] = []
         self.woken: list[str] = []
         self.asked = 0
+        self.rest = 0.0
         # The claim was made between these two. So the lease is never thought longer than it is, nor the time later.
         self._renewed, self._answered = started, ledger.clock.now()
         self._current = {job.key for job in jobs}
@@ -103,9 +104,11 @@ class Attempt:
                 self.woken.append(kind)
 
     def pace(self, seconds: float) -> None:
-        """Keep every runner from starting on this kind for that long after this attempt ends."""
-        gate = {"scope": sql.RATE, "wait": seconds, "strikes": 0, "suspects": [], "note": None}
-        self.record(sql.jobs.set_gate(kind=self.kind, token=self.token, **gate))
+        """Start no more of this kind for that long after this attempt ends.
+
+        It holds other sorts of runner for a lease at most, and not at all if this one met a fault.
+        """
+        self.rest = max(self.rest, seconds)
 
 
 Handler = Callable[[Attempt], Awaitable[Mapping[str, Outcome]]]

@@ -72,23 +72,28 @@ def end(
                 )
                 attempt.woken.append(kind.timeouts)
 
-    ending.before += _gates(kind, runner, attempt.token, gate, setbacks, bool(done), chance)
+    ending.before += _gates(kind, runner, attempt, gate, setbacks, bool(done), chance)
     return ending
 
 
 def _gates(
-    kind: Kind, runner: str, token: str, gate: Gate, setbacks: dict[str, Setback], succeeded: bool, chance: float
+    kind: Kind, runner: str, attempt: Attempt, gate: Gate, setbacks: dict[str, Setback], succeeded: bool, chance: float
 ) -> list[Statement]:
     def set_gate(scope: str, wait: float, state: Gate, note: str | None) -> Statement:
-        return sql.jobs.set_gate(kind=kind.name, token=token, scope=scope, wait=wait, note=note, **state._asdict())
+        return sql.jobs.set_gate(
+            kind=kind.name, token=attempt.token, scope=scope, wait=wait, note=note, **state._asdict()
+        )
 
     throttles = {setback for setback in setbacks.values() if isinstance(setback, Throttled)}
     statements = [set_gate(sql.RATE, one.wait, Gate(), one.reason) for one in sorted(throttles, key=lambda t: t.wait)]
+    fault = next((setback.reason for setback in setbacks.values() if isinstance(setback, (Down, Failed))), None)
+    shared_rest = 0 if fault else min(attempt.rest, kind.policy.lease)
+    if shared_rest:
+        statements.insert(0, set_gate(sql.RATE, shared_rest, Gate(), None))
     after = gate_after(gate, setbacks, succeeded)
-    if after != Gate():
-        fault = next((setback.reason for setback in setbacks.values() if isinstance(setback, (Down, Failed))), None)
-        wait = kind.policy.probe_gap(after.strikes, chance) if after.strikes > gate.strikes else 0
-        statements.append(set_gate(runner, wait, after, fault))
+    if after != Gate() or attempt.rest > shared_rest:
+        gap = kind.policy.probe_gap(after.strikes, chance) if after.strikes > gate.strikes else 0
+        statements.append(set_gate(runner, max(gap, attempt.rest), after, fault))
     elif gate != Gate():
         statements.append(sql.jobs.open_gate(kind=kind.name, scope=runner))
     return statements
