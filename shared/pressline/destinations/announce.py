@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from pressline.destinations import Errand, Task, archive_hold, hosting, timeline
+from pressline.destinations import Errand, Task, archive_hold, hosting, moves, timeline
 from pressline.destinations.article import home
 from pressline.destinations.feed import Announcement, Feed, Note
+from pressline.destinations.page import await_page
 from pressline.drafts.model import Draft
 from pressline.supervisor import Attempt, Done, Down, Failed, Held, Job, Outcome, Refused, Setback, Throttled, each
-from pressline.watch import await_page
 
 _PICTURES = ("image/png", "image/jpeg", "image/webp", "image/gif")
 
@@ -46,7 +46,7 @@ async def _live_link(errand: Errand, task: Task, draft: Draft) -> str:
         )
     # A post that is held is only looked for.
     if not archive_hold(task.job.memo, task.job.waived, errand.settings, errand.config):
-        await await_page(errand.host, errand.attempt, task.job, link)
+        await await_page(errand.host, errand.attempt, task.job, link, draft.title)
     return link
 
 
@@ -75,6 +75,8 @@ async def _announce(errand: Errand, feed: Feed, ready: dict[str, tuple[Task, Dra
 
 async def _post(errand: Errand, feed: Feed, task: Task, draft: Draft, link: str) -> Note:
     errand.check_release(task)
+    if note := await moves.earlier(errand, task, draft, link):
+        return note
     job, memo = task.job, task.job.memo
     file = task.post.files.get(draft.cover.path or "") if draft.cover else None
     fits = file and file.size <= feed.largest_cover and hosting.media_type(file.path) in _PICTURES
@@ -85,7 +87,7 @@ async def _post(errand: Errand, feed: Feed, task: Task, draft: Draft, link: str)
     await errand.attempt.checkpoint(job, memo | {"mark": mark, "links": links})
     turn = memo.get("id", "") + ("+" if job.waived == "gone" else "")
     note = await feed.post(Announcement(draft, link, mark, turn, cover))
-    if timeline.is_namesake(note, task, errand):
+    if timeline.is_foreign(note, task, errand) and not await moves.is_same(errand, draft, note, link):
         # The mark is forgotten, so that a new one is used.
         errand.attempt.save(job, {key: value for key, value in memo.items() if key != "mark"} | {"links": links})
         raise Held(

@@ -55,6 +55,10 @@ def words(draft: Draft, link: str) -> str:
     return (draft.announce or draft.title).strip().removesuffix(link).rstrip()
 
 
+def first_line(text: str) -> str:
+    return text.partition("\n")[0].strip()
+
+
 def cut(text: str, graphemes: int, size: float = float("inf")) -> str:
     """The text within so many graphemes and bytes, with an ellipsis if any of it is lost."""
     parts = list(iter_graphemes(text))

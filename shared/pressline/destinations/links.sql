@@ -3,6 +3,10 @@
 -- name: linked
 SELECT key, json_extract(memo, '$.id') AS id FROM job WHERE kind = :kind AND json_extract(memo, '$.at') = :at;
 
+-- name: announced
+SELECT json_extract(memo, '$.id') AS id FROM job
+WHERE kind = :kind AND json_extract(memo, '$.id') IN (SELECT value FROM json_each(:ids));
+
 -- name: marked
 SELECT post FROM tie WHERE name = 'mark:' || :mark;
 
