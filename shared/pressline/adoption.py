@@ -6,8 +6,7 @@ from pressline import destinations, status
 from pressline.config import DestinationConfig
 from pressline.config.model import BLOG_SERVICES
 from pressline.destinations.blog import Blog
-from pressline.destinations.crosspost import adopted
-from pressline.destinations.entries import Entry, Sought, same_address
+from pressline.destinations.entries import Entry, Sought, adopted, same_address
 from pressline.destinations.owners import Owners, sql
 from pressline.posts.post import Post, kind_of
 from pressline.posts.sql import posts
@@ -55,6 +54,6 @@ async def _link(runner: Runner, settings: DestinationConfig, blog: Blog, post: P
     for other in await blog.look(Sought(post.marks)):
         if other.public and other.marker.mark in post.marks and other.id != entry.id:
             raise NotFound(f"{post.path} is already published at {other.url}. Delete that post first.")
-    link = sql.link(kind=kind, key=post.id, memo=adopted(blog, entry, post.blob), by=runner.host.name)
+    link = sql.link(kind=kind, key=post.id, memo=adopted(blog.at, entry, post.blob), by=runner.host.name)
     if not await runner.ledger.rows(link):
         raise NotFound(f"A runner is at work on {post.path}, or its draft has been deleted. See `pressline status`.")

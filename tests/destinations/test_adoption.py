@@ -180,3 +180,28 @@ async def test_a_duplicate_is_seen_behind_pages_of_similar_titles(author):
     author.account.fill(650)
     await author.publish(title="Filler")
     assert old.url in (await author.status()).error
+
+
+@on("wordpress", "ghost")
+async def test_a_post_that_was_adopted_at_its_canonical_url_is_withdrawn_after_the_ledger_is_lost(author):
+    old = author.account.write_by_hand("Old title", "Old words.")
+    author.account.fill(150)
+    await author.publish(canonical_url=old.url)
+    author.delete_ledger()
+    author.write("secret.md", title="Secret", canonical_url=f"{author.account.url}/secret/", draft=True)
+    await author.publish(canonical_url=old.url, draft=True)
+    assert (author.public(), (await author.status()).state) == ([], "withdrawn")
+    assert [call for call in author.proxy.calls if call.matches("ecret")] == []
+    await author.publish(canonical_url=old.url)
+    assert (await author.sole_post()).id == old.id
+
+
+@on(*BLOGS)
+async def test_private_copies_of_a_draft_do_not_take_down_its_post_before_it_has_been_adopted(author):
+    old = author.account.write_by_hand("Old title", "Old words.", canonical=author.address())
+    address = old.canonical or old.url
+    author.delete_ledger()
+    for n in range(100 if author.type == "devto" else 10):
+        author.write(f"copy-{n}.md", title=f"Copy {n}", canonical_url=address, draft=True)
+    await author.publish(canonical_url=address)
+    assert await author.sole_post("Old title", "Old words.") == old

@@ -26,6 +26,14 @@ def wordpress(account, method, route, **options):
     return httpx.request(method, url, auth=auth, trust_env=False, **options).raise_for_status().json()
 
 
+def live_at(author, home):
+    """`home` is the blog's `url`, or the remote of a blog that has none."""
+    author.canonical = "{slug}" in home
+    author.configure(url=home)
+    (author.folder / ".git").mkdir(exist_ok=True)
+    (author.folder / ".git/config").write_text("" if author.canonical else f'[remote "origin"]\n\turl = {home}\n')
+
+
 async def second_blog(author, **fields):
     """Returns the first blog's post, once a second blog has pushed a draft at the same path."""
     await author.publish(title="Blog one")
@@ -45,6 +53,48 @@ async def test_a_draft_at_the_same_path_in_another_repository_is_held_until_it_h
     await author.publish(title="Blog two", date=author.today(), slug="two", pressline_id="second")
     assert (len(author.public()), (await author.status()).state) == (2, "published")
     assert first in author.public()
+
+
+@on(*BLOGS)
+@pytest.mark.parametrize(
+    "homes",
+    [
+        ("https://one.example/{slug}/", "https://two.example/{slug}/"),
+        ("https://me.example/one/{slug}/", "https://me.example/two/{slug}/"),
+        ("git@github.com:me/one.git", "https://github.com/me/two"),
+    ],
+    ids=["hosts", "folders", "no url"],
+)
+async def test_another_repositorys_draft_with_the_same_path_and_title_does_not_overwrite_the_post(author, homes):
+    for home, text in zip(homes, ("First blog.", "Second blog."), strict=True):
+        await author.clock.sleep(600)
+        author.delete_ledger()
+        live_at(author, home)
+        await author.publish(text=text, date=author.today())
+    assert ["First blog." in post.text for post in author.public()] == [True]
+    assert "pressline_id" in (await author.status()).error
+    await author.publish(text="Second blog.", date=author.today(), pressline_id="second")
+    assert ["First blog." in post.text for post in author.public()] == [True, False]
+
+
+@on(*BLOGS)
+@pytest.mark.parametrize(
+    ("homes", "text"),
+    [
+        (("https://one.example/{slug}/", "https://two.example/{slug}/"), "First words."),
+        (("git@github.com:Me/one.git", "https://github.com/me/one"), "Edited."),
+    ],
+    ids=["moved", "cloned"],
+)
+async def test_a_blog_that_has_moved_or_been_cloned_finds_its_post_without_the_ledger(author, homes, text):
+    live_at(author, homes[0])
+    await author.publish()
+    first = await author.sole_post()
+    await author.clock.sleep(5)
+    author.delete_ledger()
+    live_at(author, homes[1])
+    await author.publish(text=text)
+    assert (await author.sole_post(text=text)).id == first.id
 
 
 @on(*FIVE)

@@ -57,6 +57,10 @@ class Blog(Protocol):
         """At least the entry with this address."""
         ...
 
+    async def look_unasked(self, url: str | None) -> list[Entry]:
+        """At least the public entries that have any canonical address or are at `url`, which must not be sent."""
+        ...
+
     async def create(self, article: Article, marker: Marker, *, public: bool) -> Entry: ...
 
     async def update(self, entry: Entry, article: Article, marker: Marker) -> Entry:

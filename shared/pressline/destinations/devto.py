@@ -100,6 +100,9 @@ class DevTo(Api):
     async def look_at(self, url: str) -> list[Entry]:
         return await self.look(Sought())
 
+    async def look_unasked(self, url: str | None) -> list[Entry]:
+        return await self.look(Sought())
+
     async def create(self, article: Article, marker: Marker, *, public: bool) -> Entry:
         await self._wait(self._next_create)
         try:

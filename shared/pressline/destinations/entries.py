@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from pressline.supervisor.outcomes import Memo
 
-_MARKER = re.compile(r"^<!-- pressline:([A-Za-z0-9_]+):([0-9a-f]*)(?::(\d{1,4}):([0-9a-f]*))? -->\r?$\n?", re.M)
+_MARKER = re.compile(r"^<!-- pressline:([A-Za-z0-9_]+):(\w*):(\d{1,4}):(\w*):(\w*) -->\r?$\n?", re.M)
 # WordPress shows a title with typographer's marks.
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 
@@ -23,7 +23,9 @@ class Marker(NamedTuple):
     filled: int = 0
     """A bit for each of the blog's optional fields that the draft gave a value."""
     site: str = ""
-    """A hash of the host of the author's site. Two repositories can give one mark to different drafts."""
+    """A hash of the author's site, or else of their repository."""
+    text: str = ""
+    """A hash of the draft's title and body, by which a post is known when its site has moved."""
 
     @classmethod
     def find(cls, text: str | None) -> "Marker":
@@ -31,7 +33,7 @@ class Marker(NamedTuple):
         if not found:
             return cls()
         mark = re.sub(r"_([0-9a-f]{1,5})_", lambda code: chr(int(code[1], 16)), found[1])
-        return cls(mark, found[2], int(found[3] or 0), found[4] or "")
+        return cls(mark, found[2], int(found[3]), found[4], found[5])
 
     @property
     def needle(self) -> str:
@@ -39,7 +41,7 @@ class Marker(NamedTuple):
         return "pressline:" + re.sub(r"[^A-Za-z0-9]", lambda char: f"_{ord(char[0]):x}_", self.mark) + ":"
 
     def __str__(self) -> str:
-        return f"<!-- {self.needle}{self.stamp}:{self.filled}:{self.site} -->"
+        return f"<!-- {self.needle}{self.stamp}:{self.filled}:{self.site}:{self.text} -->"
 
     def put_in(self, text: str) -> str:
         """The text with this in place of its own marker."""
@@ -74,8 +76,21 @@ class Sought(NamedTuple):
     title: str | None = None
     slug: str | None = None
     canonical: str | None = None
-    adopted: bool = False
-    """Whether to add the public posts that have any canonical address, since this one's may not be sent."""
+
+
+def link(at: str, entry: Entry) -> Memo:
+    return {"at": at, "id": entry.id, "url": entry.url}
+
+
+def relinked(memo: Memo, at: str, entry: Entry) -> Memo:
+    """Of what was known about another entry, only the uploads still hold."""
+    kept = memo if memo.get("id") == entry.id else {key: memo[key] for key in memo.keys() & {"files"}}
+    return kept | link(at, entry)
+
+
+def adopted(at: str, entry: Entry, blob: str) -> Memo:
+    """A public post keeps its text while the draft is this blob. Nobody meant a hidden one's text to be read."""
+    return link(at, entry) | {"adopted": blob if entry.public else ""}
 
 
 def linked(found: Iterable[Entry], marks: Collection[str], memo: Memo) -> Entry | None:
@@ -102,12 +117,12 @@ def own(found: Collection[Entry], marks: Collection[str], memo: Memo) -> Entry |
     )
 
 
-def is_namesake(entry: Entry, ours: Sought, site: str) -> bool:
+def is_namesake(entry: Entry, sought: Sought, ours: Marker) -> bool:
     """Whether it has the post's mark and nothing else of it, as a draft at the same path in another repository has."""
-    if entry.marker.mark not in ours.marks or not entry.marker.stamp or entry.id == ours.id:
+    if entry.marker.mark not in sought.marks or not entry.marker.stamp or entry.id == sought.id:
         return False
-    alike = same_title(entry.title, ours.title) or same_address(entry.canonical, ours.canonical)
-    return entry.marker.site != site and not alike
+    alike = entry.marker.text == ours.text or same_address(entry.canonical, sought.canonical)
+    return entry.marker.site != ours.site and not alike
 
 
 def filled(fields: Mapping[str, Any], optional: Sequence[str]) -> int:

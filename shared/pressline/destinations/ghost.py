@@ -14,7 +14,7 @@ from pressline.destinations import Errand, Task, crosspost
 from pressline.destinations.api import Api, listed
 from pressline.destinations.article import Article, Hosted
 from pressline.destinations.blog import Library, Upload
-from pressline.destinations.entries import Entry, Marker, Sought, bare, last_segment, sparing, without_marker
+from pressline.destinations.entries import Entry, Marker, Sought, bare, host_of, last_segment, sparing, without_marker
 from pressline.drafts.portable import to_html
 from pressline.environment import Missing
 from pressline.host import Host
@@ -33,7 +33,7 @@ async def verify(host: Host, lease: Lease, settings: DestinationConfig) -> str:
     ghost = connect(host, lease, settings)
     # Anyone may read the site's title, so that alone would not try the key.
     await ghost.look(Sought(id="0" * 24))
-    return ghost.read(await ghost.call("GET", "site/"), lambda found: str(found["site"]["title"]))
+    return (await ghost.site())[1]
 
 
 def connect(host: Host, lease: Lease, settings: DestinationConfig) -> "Ghost":
@@ -51,7 +51,8 @@ class Ghost(Api):
             raise Missing(f"Ghost's keys are written as id:secret. {self.cure}")
         self.at = digest(self.base)
         self.library: Library | None = self
-        self._with_canonical: list[Entry] | None = None
+        self._site: tuple[str, str] | None = None
+        self._listings: dict[tuple[str, str], list[Entry]] = {}
 
     async def call(self, method: str, path: str, **options: Any) -> httpx.Response:
         id, secret = self.token.split(":")
@@ -59,6 +60,13 @@ class Ghost(Api):
         token = jwt.encode({"iat": now, "exp": now + 300, "aud": "/admin/"}, bytes.fromhex(secret), headers={"kid": id})
         headers = {"authorization": f"Ghost {token}", "accept-version": "v5.0"}
         return await self.request(method, f"/ghost/api/admin/{path}", headers=headers, **options)
+
+    async def site(self) -> tuple[str, str]:
+        """Its address for readers, and its title."""
+        if self._site is None:
+            reply = await self.call("GET", "site/")
+            self._site = self.read(reply, lambda found: (str(found["site"]["url"]), str(found["site"]["title"])))
+        return self._site
 
     def setback(self, reply: httpx.Response) -> Setback:
         if reply.status_code == 400 and "INVALID_JWT" in reply.text:
@@ -87,16 +95,18 @@ class Ghost(Api):
             written = sought.canonical.partition("?")[0].rstrip("/").rpartition("/")[2]
             terms += [("canonical_url:~", _quotable(text)) for text in (segment, written)]
             terms += [("slug:", _quotable(segment))]
-        found = await self._posts(terms)
-        if not sought.adopted or found:
-            return found
-        if self._with_canonical is None:
-            self._with_canonical = [one for one in await self._posts([("canonical_url:~", "/")]) if not one.marker.mark]
-        return self._with_canonical
+        return await self._posts(terms)
 
     async def look_at(self, url: str) -> list[Entry]:
         hidden = re.search(r"/(p|email)/[0-9a-f-]{36}$", bare(url))
         return await self._posts([("uuid:" if hidden else "slug:", _quotable(last_segment(url)))])
+
+    async def look_unasked(self, url: str | None) -> list[Entry]:
+        is_here = url and host_of(url) == host_of((await self.site())[0])
+        term = ("status:", "published") if is_here else ("canonical_url:~", "/")
+        if term not in self._listings:
+            self._listings[term] = await self._posts([term])
+        return self._listings[term]
 
     async def create(self, article: Article, marker: Marker, *, public: bool) -> Entry:
         fields = self._whole(article, str(marker)) | {"slug": article.slug[:185]}
@@ -129,7 +139,7 @@ class Ghost(Api):
         reply = await self.request("HEAD", path, allow=range(300, 429), writes=False)
         if not (reply.is_success and reply.headers.get("content-type", "").startswith("image/")):
             return None
-        return Hosted(self.read(await self.call("GET", "site/"), lambda found: found["site"]["url"].rstrip("/") + path))
+        return Hosted((await self.site())[0].rstrip("/") + path)
 
     async def upload(self, file: Upload) -> Hosted:
         reply = await self.call("POST", "images/upload/", files={"file": (file.name, file.data, file.media_type)})

@@ -13,6 +13,12 @@ SELECT post FROM tie WHERE name = 'mark:' || :mark;
 -- name: titled
 SELECT id FROM post WHERE title = :title AND deleted IS NULL AND id != :id LIMIT 1;
 
+-- name: unlinked
+SELECT key FROM job INDEXED BY job_due
+WHERE kind = :kind AND due_at <= {now} AND state = 'pending' AND wanted != :hidden AND token IS NOT :token
+  AND json_extract(memo, '$.id') IS NULL
+LIMIT 1;
+
 -- name: link
 -- The token of a lapsed lease is dropped, which fences its runner out.
 UPDATE job SET

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from pressline.destinations.entries import Entry
+from pressline.posts.post import HIDDEN
 from pressline.supervisor import sql as supervisor_sql
 from pressline.supervisor.ledger import Ledger
 from pressline.supervisor.queries import Queries
@@ -15,6 +16,7 @@ class Owners:
 
     def __init__(self, ledger: Ledger, kind: str, at: str) -> None:
         self._ledger = ledger
+        self._kind = kind
         self._query = sql.linked(kind=kind, at=at)
         self._stored: dict[str, str] | None = None
         self._new: dict[str, str] = {}
@@ -25,6 +27,10 @@ class Owners:
     async def has_rival(self, entry: Entry, post: str) -> bool:
         """Whether another draft has this entry's title, and so may yet adopt it."""
         return bool(await self._ledger.rows(sql.titled(title=entry.title, id=post)))
+
+    async def are_unsettled(self, token: str) -> bool:
+        """Whether a public draft outside this attempt has yet to look for its post."""
+        return bool(await self._ledger.rows(sql.unlinked(kind=self._kind, hidden=HIDDEN, token=token)))
 
     async def of(self, entry: Entry) -> str | None:
         """The id of the post that this entry is."""

@@ -14,10 +14,10 @@ import httpx
 
 from pressline.config import DestinationConfig
 from pressline.destinations import Errand, Task, crosspost
-from pressline.destinations.api import Api, listed
+from pressline.destinations.api import Api, T, listed
 from pressline.destinations.article import Article, Hosted
 from pressline.destinations.blog import Library, Upload
-from pressline.destinations.entries import Entry, Marker, Sought, last_segment, linked, sparing
+from pressline.destinations.entries import Entry, Marker, Sought, bare, host_of, last_segment, linked, sparing
 from pressline.drafts.portable import to_html
 from pressline.host import Host
 from pressline.posts.post import digest
@@ -54,6 +54,7 @@ class WordPress(Api):
         self.at = digest(self.base, user)
         self.library: Library | None = self
         self._tags: dict[str, int] = {}
+        self._addresses: dict[str, set[str]] = {}
 
     async def call(self, method: str, route: str, query: Mapping[str, Any], **options: Any) -> httpx.Response:
         # Unlike /wp-json/, this works whatever the permalinks are.
@@ -101,6 +102,14 @@ class WordPress(Api):
         found = await self._posts({"slug": slug}) if slug else []
         found += await self._posts({"include": (ids or [slug])[0]}) if ids or slug.isdecimal() else []
         return [one for one in found if not one.locked]
+
+    async def look_unasked(self, url: str | None) -> list[Entry]:
+        if url is None:
+            return []
+        if host_of(url) not in self._addresses:
+            self._addresses[host_of(url)] = await self._addresses_on(host_of(url))
+        # The address of a public post is no secret.
+        return await self.look_at(url) if bare(url) in self._addresses[host_of(url)] else []
 
     async def create(self, article: Article, marker: Marker, *, public: bool) -> Entry:
         fields = await self._whole(article, marker) | {"slug": article.slug}
@@ -150,21 +159,30 @@ class WordPress(Api):
         status = {"status": "publish" if public else "draft"}
         return self.read(await self.call("POST", route, _FIELDS, json=fields | status), _entry)
 
+    async def _addresses_on(self, host: str) -> set[str]:
+        """Those of the public posts. One page of them is enough to tell that the site is on another host."""
+        found, _ = await self._pages(
+            {"_fields": "link"}, lambda post: bare(post["link"]), lambda last: host_of(last) == host
+        )
+        return set(found)
+
     async def _posts(self, query: dict[str, Any], go_on: Callable[[Entry], bool] = lambda last: True) -> list[Entry]:
-        found, total = await self._pages(_FIELDS | {"status": "any,trash"} | query, go_on)
+        found, total = await self._pages(_FIELDS | {"status": "any,trash"} | query, _entry, go_on)
         if total == str(len(found)):
             return found
         # A list for editing leaves out the posts that this user may not edit, though it counts them.
-        seen, _ = await self._pages(_AS_READER | query, go_on)
+        seen, _ = await self._pages(_AS_READER | query, _entry, go_on)
         editable = {one.id for one in found}
         return found + [one for one in seen if one.id not in editable]
 
-    async def _pages(self, query: dict[str, Any], go_on: Callable[[Entry], bool]) -> tuple[list[Entry], str]:
+    async def _pages(
+        self, query: dict[str, Any], parse: Callable[[Any], T], go_on: Callable[[T], bool]
+    ) -> tuple[list[T], str]:
         """The posts, and how many WordPress says that there are."""
-        found: list[Entry] = []
+        found: list[T] = []
         for page in count(1):
             reply = await self.call("GET", "posts", query | {"per_page": 100, "page": page})
-            found += self.read(reply, lambda posts: list(map(_entry, listed(posts))))
+            found += self.read(reply, lambda posts: list(map(parse, listed(posts))))
             total = reply.headers.get("x-wp-totalpages", "")
             if not total.isdecimal() or page >= int(total) or (found and not go_on(found[-1])):
                 break
