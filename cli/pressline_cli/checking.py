@@ -5,18 +5,19 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from pressline.check import check
-from pressline.config import CONFIG_PATH, Config, ConfigError, read_config
+from pressline.config import CONFIG_PATH, Config, read_config
 from pressline.drafts.model import Draft
 from pressline.drafts.paths import inside, is_draft, is_section
 from pressline.drafts.read import read_draft, unreadable
 from pressline.library import flaw, oversized
 from pressline.problems import Problem
 from pressline.sources.folder import Folder
+from pressline_cli.options import no_config
 
 
 def config_in(root: Path) -> Config:
     if not (root / CONFIG_PATH).is_file():
-        raise ConfigError([Problem(CONFIG_PATH, None, f"there is no such file in {root}. Run `pressline init`.")])
+        raise no_config(root)
     return read_config((root / CONFIG_PATH).read_bytes())
 
 

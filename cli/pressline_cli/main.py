@@ -1,12 +1,14 @@
 """The `pressline` command."""
 
+import io
 import pkgutil
+import sys
 from importlib import import_module
 
 import click
 
 from pressline_cli import commands
-from pressline_cli.options import folder_option
+from pressline_cli.options import Misuse, folder_option
 
 
 class Commands(click.Group):
@@ -19,6 +21,21 @@ class Commands(click.Group):
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
         command.name = cmd_name
         return folder_option(command) if all(param.name != "folder" for param in command.params) else command
+
+    def invoke(self, ctx: click.Context) -> object:
+        # Titles and paths come in every script, and not every terminal does.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("\nStopped. It is safe to run this again.", err=True)
+            ctx.exit(1)
+        except BrokenPipeError:
+            raise  # Click leaves without a word.
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise Misuse(f"{place}{error.strerror or error}.") from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,5 +1,6 @@
 """What all commands share: the folder that they work on, and how they fail."""
 
+import os
 from pathlib import Path
 
 import click
@@ -44,6 +45,18 @@ wait_option = click.option(
 def folder() -> Path:
     path: Path = click.get_current_context().meta.get("folder", Path())
     return path.resolve()
+
+
+def no_config(root: Path) -> Misuse:
+    above = next((parent for parent in root.parents if (parent / "pressline.yaml").is_file()), None)
+    cure = f"Go up to the blog's folder, or add -C {above}" if above else "Run `pressline init`, or give -C DIR."
+    return Misuse(f"There is no pressline.yaml in {root}. {cure}")
+
+
+def post_name(text: str) -> str:
+    """A file that the shell would find in the blog is that draft. Any other name is the ledger's to know."""
+    path = Path(os.path.realpath(text))
+    return path.relative_to(folder()).as_posix() if os.path.isfile(path) and path.is_relative_to(folder()) else text
 
 
 def seconds(text: str) -> float:

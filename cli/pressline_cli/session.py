@@ -1,11 +1,9 @@
 """Opens the right ledger for the folder, and turns what can go wrong with it into an exit status."""
 
 import asyncio
-import json
-import logging
-import os
+import re
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import cache
 from pathlib import Path
@@ -14,45 +12,29 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from pressline.config import CONFIG_PATH
-from pressline.environment import Environment, Missing
+from pressline.environment import Missing
 from pressline.host import CLI, Host
+from pressline.posts.scanned import SCAN
 from pressline.runner import Runner
 from pressline.status import NotFound
 from pressline.supervisor import LedgerError
+from pressline.supervisor.database import Row, Statement
 from pressline.supervisor.ledger import LedgerTooNew
 from pressline.supervisor.sqlite import SQLite
 from pressline.text import printable
-from pressline_cli.options import Misuse, folder
+from pressline_cli.deployment import DEPLOYMENT, environment, own_folder
+from pressline_cli.options import Misuse, folder, no_config
 
 if TYPE_CHECKING:
     from pressline_actions.client import Client
 
-DEPLOYMENT = Path(".pressline/deployment.json")
-"""Written by `deploy`, and committed, so that no clone falls back to a ledger of its own."""
-# Ids only. An address here would let a commit steer a token.
-_NOTED = ("PRESSLINE_REPO", "PRESSLINE_BRANCH", "PRESSLINE_D1_ID", "CLOUDFLARE_ACCOUNT_ID")
 
+class _Yielding(SQLite):
+    """A run on local files waits for nothing else. Ctrl-C, and a request for the Live page, would wait for its end."""
 
-def environment(root: Path) -> Environment:
-    noted = {}
-    if (root / DEPLOYMENT).exists():
-        try:
-            noted = {name: str(value) for name, value in json.loads((root / DEPLOYMENT).read_bytes()).items()}
-        except (ValueError, AttributeError):
-            raise Misuse(
-                f"{DEPLOYMENT} is damaged. Restore it from git, or delete it and run `pressline deploy`."
-            ) from None
-    given = {name: value for name, value in os.environ.items() if value.strip()}
-    return Environment({name: noted[name] for name in _NOTED if name in noted} | given)
-
-
-def own_folder(root: Path) -> Path:
-    """`.pressline/`, of which git sees only the deployment's note."""
-    path = root / DEPLOYMENT.parent
-    path.mkdir(exist_ok=True)
-    if not (path / ".gitignore").exists():
-        (path / ".gitignore").write_text(f"*\n!{DEPLOYMENT.name}\n")
-    return path
+    async def run(self, statements: Sequence[Statement]) -> list[list[Row]]:
+        await asyncio.sleep(0)
+        return await super().run(statements)
 
 
 @asynccontextmanager
@@ -74,10 +56,10 @@ async def open_host(root: Path, name: str = CLI, *, create: bool = True) -> Asyn
             return
         ledger = root / DEPLOYMENT.parent / "ledger.sqlite"
         if not (root / CONFIG_PATH).exists() and not ledger.exists():
-            raise Misuse(f"There is no {CONFIG_PATH} in {root}. Run `pressline init`, or give the folder with -C.")
+            raise no_config(root)
         if create:
             own_folder(root)
-        database = SQLite(ledger if create or ledger.exists() else ":memory:")
+        database = _Yielding(ledger if create or ledger.exists() else ":memory:")
         try:
             yield Host(name=name, database=database, env=env, http=client, folder=root)
         finally:
@@ -100,19 +82,16 @@ def perform(
 
     try:
         sys.exit(asyncio.run(session()))
-    except (Missing, NotFound, LedgerTooNew, OSError) as error:
+    except (Missing, NotFound, LedgerTooNew) as error:
         raise Misuse(str(error)) from None
     except LedgerError as error:
-        raise click.ClickException(printable(f"The ledger failed: {error}")) from None
+        damaged = re.search(r"ledger\.sqlite: .*(not a database|malformed)", str(error))
+        cure = ". Delete that file. The next run finds the posts that are out." if damaged else ""
+        raise click.ClickException(printable(f"The ledger failed: {error}{cure}")) from None
 
 
-def log_to_stderr() -> None:
-    """One JSON line for each outcome."""
-    log = logging.getLogger("pressline")
-    log.addHandler(_Lines())
-    log.setLevel(logging.INFO)
-
-
-class _Lines(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        click.echo(printable(record.getMessage()), err=True)
+async def scan_only(runner: Runner) -> None:
+    """Bring the ledger up to date with the drafts, and send nothing."""
+    scanner = Runner(runner.host, scan_only=True, timing=runner.timing)
+    await scanner.supervisor.sweep([SCAN], first=[scanner.want_scan()])
+    await runner.load()

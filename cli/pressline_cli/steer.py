@@ -1,16 +1,20 @@
 """What the commands that steer have in common. Each is an action of the Live page."""
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import NoReturn
 
 import click
 
 from pressline import steering
-from pressline.live.actions import Malformed, Order, carry_out
-from pressline.posts.scanned import SCAN
+from pressline.live.actions import Answer, Malformed, Order, carry_out
 from pressline.runner import Runner
-from pressline_cli.options import Misuse
-from pressline_cli.output import conclude, progress, say
-from pressline_cli.session import perform
+from pressline.status import NotFound
+from pressline_cli.conclusion import conclude
+from pressline_cli.options import Misuse, post_name
+from pressline_cli.output import say
+from pressline_cli.progress import progress
+from pressline_cli.session import perform, scan_only
 
 LEFT_TO_THE_WORKER = "The Worker starts within a minute."
 
@@ -18,15 +22,15 @@ LEFT_TO_THE_WORKER = "The Worker starts within a minute."
 def steer(order: Order, *, at_once: bool = False) -> NoReturn:
     """`at_once` does the work too, where Pressline is embedded and no other runner would."""
 
+    order = replace(order, posts=[post_name(post) for post in order.posts])
+
     async def work(runner: Runner) -> int:
         here = at_once and runner.host.folder is not None
         if here:
             # The order is judged by the drafts as they are now.
-            scanner = Runner(runner.host, scan_only=True)
-            await scanner.supervisor.sweep([SCAN], first=[scanner.want_scan()])
-            await runner.load()
+            await scan_only(runner)
         try:
-            answer = await carry_out(runner, order)
+            answer = await (carry_out if here else _carry_out_afresh)(runner, order)
         except Malformed as error:
             raise Misuse(str(error)) from None
         except steering.Declined as error:
@@ -40,4 +44,12 @@ def steer(order: Order, *, at_once: bool = False) -> NoReturn:
             report = await runner.run(0)
         return (await conclude(runner, report)).tell()
 
-    perform(work, create=at_once)
+    perform(work)
+
+
+async def _carry_out_afresh(runner: Runner, order: Order) -> Answer:
+    """A draft or destination that the ledger does not know may be newer than the last scan."""
+    with suppress(NotFound):
+        return await carry_out(runner, order)
+    await scan_only(runner)
+    return await carry_out(runner, order)

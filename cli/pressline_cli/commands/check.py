@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pressline_cli.options import Misuse, folder, json_option
+from pressline_cli.options import folder, json_option
 
 if TYPE_CHECKING:
     from pressline.drafts.model import Draft
@@ -13,22 +13,21 @@ if TYPE_CHECKING:
 @click.command()
 @json_option
 def command(as_json: bool) -> None:
-    """Read the config and the drafts, and list every problem. Needs no network, secret or ledger."""
+    """List every problem in the config and the drafts. Needs no network, secret or ledger."""
     import json
 
     from pressline.config import ConfigError
     from pressline_cli.checking import check_folder
 
     try:
-        drafts, problems = check_folder(folder())
+        drafts, general = check_folder(folder())
     except ConfigError as error:
         _report(error.problems, to_stderr=as_json)
         raise SystemExit(2) from None
-    except OSError as error:
-        raise Misuse(str(error)) from None
-    problems += [problem for draft in drafts for problem in (*draft.errors, *draft.warnings)]
+    problems = [*general, *(problem for draft in drafts for problem in (*draft.errors, *draft.warnings))]
     errors = sum(not problem.warning for problem in problems)
     if as_json:
+        _report(general, to_stderr=True)
         click.echo(json.dumps([_as_json(draft) for draft in drafts]))
     else:
         _report(problems, to_stderr=False)

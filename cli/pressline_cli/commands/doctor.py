@@ -3,8 +3,8 @@ import click
 
 @click.command()
 def command() -> None:
-    """Check each link from a push to a post, and give the cure for each that is broken. Publishes nothing."""
+    """Check each link from a push to a post. Gives the cure for each that is broken, and publishes nothing."""
     from pressline_cli.doctor.rounds import examine
-    from pressline_cli.setup.blog import work_on_blog
+    from pressline_cli.setup.session import work_on_blog
 
     work_on_blog(examine)

@@ -4,6 +4,7 @@ import click
 
 from pressline_cli.options import Misuse, folder
 
+# The core is slow to import, so `--help` has a list of its own.
 _SERVICES = ("devto", "wordpress", "ghost", "bluesky", "mastodon", "webhook")
 _MINUTES = """
 GitHub Actions minutes, in a month of 31 days:
@@ -19,11 +20,12 @@ GitHub Actions minutes, in a month of 31 days:
 @click.option("--url", metavar="ADDRESS", help="The site's home page, or a post's address with {slug} in it.")
 @click.option("--to", "services", multiple=True, type=click.Choice(_SERVICES), help="Also send posts here. Repeatable.")
 def command(yes: bool, cross_post: bool, drafts: str | None, url: str | None, services: tuple[str, ...]) -> None:
-    """Write pressline.yaml and the workflows for this repository. Overwrites nothing."""
+    """Write pressline.yaml and the workflows. Overwrites nothing."""
     from pressline.config import CONFIG_PATH, ConfigError, read_config
+    from pressline_cli.deployment import environment
     from pressline_cli.output import say
-    from pressline_cli.session import environment
     from pressline_cli.setup import checkout, settings, workflows
+    from pressline_cli.setup.interview import interview
     from pressline_cli.setup.release import this_release
 
     if cross_post and drafts:
@@ -38,7 +40,7 @@ def command(yes: bool, cross_post: bool, drafts: str | None, url: str | None, se
     is_new = not (root / CONFIG_PATH).exists()
     if not is_new and (cross_post or drafts or url or services):
         raise Misuse(f"{CONFIG_PATH} is there already, and is never overwritten. Edit it, or delete it first.")
-    data = _compose(root, yes, cross_post, drafts, url, services).encode() if is_new else None
+    data = interview(root, yes, cross_post, drafts, url, services).encode() if is_new else None
     try:
         config = read_config(data or (root / CONFIG_PATH).read_bytes())
     except ConfigError as error:
@@ -66,44 +68,6 @@ def command(yes: bool, cross_post: bool, drafts: str | None, url: str | None, se
     names += [name for destination in config.destinations.values() for name in settings.needed_by(destination)]
     say([*_MINUTES.split("\n"), "", "Next:", f"  1. Commit these files, and push them to {branch}."])
     say([f"  2. Set {', '.join(names)}; and {settings.LIVE_TOKEN} to open the Live page.", "  3. pressline deploy"])
-
-
-def _compose(
-    root: Path, yes: bool, cross_post: bool, drafts: str | None, url: str | None, services: tuple[str, ...]
-) -> str:
-    from pressline_cli.output import say
-    from pressline_cli.setup.recognise import recognise
-    from pressline_cli.setup.starter import starter
-
-    site = recognise(root, cross_post=cross_post)
-    say([f"Generator: {site.generator if site.generator != 'plain' else 'none recognised'}, posts in {site.folder}"])
-    # Jekyll would serve the files of any folder whose name has no underscore, private drafts among them.
-    usual = "_outbox" if site.generator == "jekyll" else "drafts"
-    if not (yes or cross_post or drafts):
-        say([f"  1. Write in {usual}/. Pressline commits each post to {site.folder}/, and cross-posts it."])
-        say([f"  2. Keep writing in {site.folder}/. Pressline only cross-posts."])
-        cross_post = click.prompt("How will you work?", type=click.Choice(["1", "2"]), default="1") == "2"
-        site = recognise(root, cross_post=cross_post)
-    url = url or (site.home if site.pattern else None)
-    if not (yes or url):
-        question = "The site's address" if site.pattern else "A post's address, with {slug} in it"
-        url = click.prompt(f"{question} (Enter to skip)", default="", show_default=False).strip()
-    if not (yes or services):
-        question = f"Cross-post to any of {', '.join(_SERVICES)} (Enter for none)"
-        services = click.prompt(question, default="", show_default=False, value_proc=_services)
-    if not url or not ("{" in url or site.pattern):
-        say(["Posts' addresses are not known, so `url` is left out. Set it, so that cross-posts can link home."])
-    return starter(site, drafts=None if cross_post else drafts or usual, address=url, services=services)
-
-
-def _services(answer: str) -> tuple[str, ...]:
-    from pressline.problems import suggest
-
-    names = tuple(answer.lower().replace(",", " ").split())
-    for name in names:
-        if name not in _SERVICES:
-            raise click.UsageError(f"There is no service called {name}. {suggest(name, _SERVICES)}")
-    return names
 
 
 def _create(path: Path, content: bytes) -> bool:

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import click
 
 from pressline_cli.options import Misuse
@@ -33,8 +35,5 @@ def command(port: int) -> None:
         await serve(runner.host, listener)
         return 0
 
-    with listener:
-        try:
-            perform(work)
-        except KeyboardInterrupt:
-            return
+    with listener, suppress(KeyboardInterrupt):
+        perform(work)

@@ -1,6 +1,6 @@
 import click
 
-from pressline_cli.options import json_option
+from pressline_cli.options import json_option, post_name
 
 
 @click.command()
@@ -16,11 +16,13 @@ def command(post: str | None, as_json: bool) -> None:
 
     from pressline import status
     from pressline.runner import Runner
-    from pressline_cli.output import exit_status, say, table
+    from pressline_cli.conclusion import exit_status
+    from pressline_cli.output import say, table
     from pressline_cli.session import perform
 
     async def work(runner: Runner) -> int:
-        found = await (status.of_posts(runner, await status.find(runner, post)) if post else status.everything(runner))
+        ids = await status.find(runner, post_name(post)) if post else []
+        found = await (status.of_posts(runner, ids) if post else status.everything(runner))
         say(found.problems, err=as_json)
         if as_json:
             click.echo(json.dumps([entry.as_json() for entry in found.entries]))
@@ -33,11 +35,8 @@ def command(post: str | None, as_json: bool) -> None:
                 )
         else:
             table(sorted(found.entries, key=lambda entry: not entry.attention))
-            say(
-                []
-                if found.entries or found.problems
-                else ["No drafts have been found yet. `pressline run` looks for them."]
-            )
+            if not (found.entries or found.problems):
+                say(["No drafts have been found yet. `pressline run` looks for them."])
         return exit_status(runner, found)
 
     try:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from pressline_cli.options import seconds, wait_option
+from pressline_cli.options import post_name, seconds, wait_option
 
 
 @click.command()
@@ -11,21 +11,21 @@ from pressline_cli.options import seconds, wait_option
 @click.option("--now", is_flag=True, help="Do not leave new jobs to the Worker.")
 @wait_option
 def command(post: str | None, retry_dead: bool, now: bool, wait: str) -> None:
-    """Be the fallback: publish what the Worker has left for longer than `fallback_after`."""
+    """Be the fallback. Publishes what the Worker has left for longer than `fallback_after`."""
     from pressline import status, steering
     from pressline.host import ACTIONS
-    from pressline.posts.scanned import SCAN
     from pressline.runner import Runner
     from pressline_actions.summary import write_summary
-    from pressline_cli.output import conclude
-    from pressline_cli.session import log_to_stderr, perform
+    from pressline_cli.conclusion import conclude
+    from pressline_cli.output import log_to_stderr
+    from pressline_cli.session import perform, scan_only
 
     patience = seconds(wait)
 
     async def work(runner: Runner) -> int:
         if post:
-            await runner.supervisor.sweep([SCAN], first=[runner.want_scan()])
-            await steering.retry(runner, await status.find(runner, post))
+            await scan_only(runner)
+            await steering.retry(runner, await status.find(runner, post_name(post)))
         if retry_dead:
             await steering.retry_dead(runner)
         end = await conclude(runner, await runner.run(patience))

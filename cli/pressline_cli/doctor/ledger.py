@@ -5,9 +5,9 @@ from pressline.config import CONFIG_PATH
 from pressline.host import ACTIONS, WORKER
 from pressline.supervisor.ledger import LedgerTooNew
 from pressline.waiting import span
+from pressline_cli.deployment import DEPLOYMENT
 from pressline_cli.doctor.fallback import LONGEST_GAP
 from pressline_cli.doctor.finding import DEPLOY, Findings, fail, note, ok
-from pressline_cli.session import DEPLOYMENT
 from pressline_cli.setup import schema
 from pressline_cli.setup.blog import Blog
 

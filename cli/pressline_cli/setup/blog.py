@@ -1,41 +1,29 @@
 """One blog as `deploy` and `doctor` find it: its folder, its repository, and what it has on Cloudflare."""
 
-import asyncio
 import hashlib
 import json
 import os
 import re
-import secrets
-import sys
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
-import click
-
-from pressline.config import Config, ConfigError
+from pressline.config import Config
 from pressline.environment import Environment, Missing
 from pressline.host import CLI
 from pressline.runner import Runner
 from pressline.sources import View, blob_sha
 from pressline.sources.github import GitHubBranch
 from pressline.sources.github_api import GitHubApi
-from pressline.supervisor import LedgerError, Setback
-from pressline.supervisor.ledger import LedgerTooNew
-from pressline.text import printable
 from pressline_actions.client import Client
 from pressline_actions.cloud import cloud_host
 from pressline_cli import output
-from pressline_cli.bundle import BundleError
-from pressline_cli.checking import config_in
-from pressline_cli.options import Misuse, folder
-from pressline_cli.session import DEPLOYMENT, environment, own_folder
-from pressline_cli.setup import checkout
+from pressline_cli.deployment import DEPLOYMENT, own_folder
 from pressline_cli.setup.cloudflare import Cloudflare
 from pressline_cli.setup.github import GitHub
-from pressline_cli.setup.service import Unhurried, reason
-from pressline_cli.setup.settings import ADMIN_TOKEN, CLOUDFLARE_TOKEN, D1_TOKEN, GITHUB_TOKEN, HOOK_SECRET
+from pressline_cli.setup.service import Unhurried
+from pressline_cli.setup.settings import ADMIN_TOKEN, CLOUDFLARE_TOKEN, D1_TOKEN, GITHUB_TOKEN
 
 ADDRESS = "PRESSLINE_WORKER_ADDRESS"
 """Set where the Worker is reached by a domain of its own. The Worker keeps it, so it need be given only once."""
@@ -162,49 +150,3 @@ class Blog:
 
     def say(self, *lines: str) -> None:
         output.say(map(self.env.redact, lines))
-
-
-def work_on_blog(work: Callable[[Blog], Awaitable[int]]) -> NoReturn:
-    """Run `work` on the current folder's blog, and exit with the status that it returns."""
-    root = folder()
-    checkout.need_top(root)
-    # The webhook's secret is made now, whether or not it will be needed, so that it is blanked like the others.
-    given = {name: value for name, value in os.environ.items() if value.strip()}
-    noted = {
-        name: environment(root).get(name) for name in ("PRESSLINE_BRANCH", "PRESSLINE_D1_ID", "CLOUDFLARE_ACCOUNT_ID")
-    }
-    env = Environment({HOOK_SECRET: secrets.token_hex(32), **given, **noted})
-
-    async def session() -> int:
-        config, repo = config_in(root), _repo(root, env)
-        if unset := [name for name in (GITHUB_TOKEN, CLOUDFLARE_TOKEN) if not env.get(name)]:
-            raise Missing(f"Set {' and '.join(unset)}. Pressline's docs/deploy.md lists the permissions of each token.")
-        for name in (GITHUB_TOKEN, CLOUDFLARE_TOKEN, ADMIN_TOKEN, D1_TOKEN):
-            if not re.fullmatch(r"[!-~]*", env.get(name)):
-                raise Missing(f"{name} holds a character that no token has. Copy it again.")
-        async with Client() as http:
-            return await work(Blog(root, config, env, http, repo))
-
-    try:
-        sys.exit(asyncio.run(session()))
-    except (ConfigError, Missing, LedgerTooNew, BundleError) as error:
-        raise Misuse(env.redact(str(error))) from None
-    except (Setback, LedgerError, OSError) as error:
-        lines = [*env.redact(reason(error)).split("\n"), "It is safe to run this again."]
-        raise click.ClickException("\n".join(map(printable, lines))) from None
-
-
-def _repo(root: Path, env: Environment) -> str:
-    noted = json.loads((root / DEPLOYMENT).read_bytes()) if (root / DEPLOYMENT).exists() else {}
-    repo = env.get("PRESSLINE_REPO") or checkout.github_repo(root) or str(noted.get("PRESSLINE_REPO", ""))
-    if not repo:
-        raise Missing("This folder has no remote on GitHub. Add one with `git remote add`, or set PRESSLINE_REPO.")
-    if not re.fullmatch(r"[\w.-]+/[\w.-]+", repo):
-        raise Missing("PRESSLINE_REPO should be written as owner/name.")
-    if (deployed := str(noted.get("PRESSLINE_REPO", repo))).lower() != repo.lower():
-        cure = "If the repository was renamed, put its new name in that file. If this is a copy of it, delete the file."
-        raise Missing(f"{DEPLOYMENT} is for {deployed}, and this is {repo}. {cure}")
-    if (account := noted.get("CLOUDFLARE_ACCOUNT_ID")) and account != env.get("CLOUDFLARE_ACCOUNT_ID"):
-        cure = "Unset it. To move the blog, delete that file and the old Worker."
-        raise Missing(f"CLOUDFLARE_ACCOUNT_ID is not {account}, the account in {DEPLOYMENT}. {cure}")
-    return repo

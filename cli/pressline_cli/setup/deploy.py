@@ -8,11 +8,11 @@ from typing import NamedTuple
 from pressline import status
 from pressline.config import CONFIG_PATH
 from pressline.environment import Missing
-from pressline.posts.scanned import SCAN
 from pressline.supervisor import Down
 from pressline.waiting import counted
 from pressline.wakeups import Wake
-from pressline_cli.session import DEPLOYMENT
+from pressline_cli.deployment import DEPLOYMENT
+from pressline_cli.session import scan_only
 from pressline_cli.setup import permissions, schema, settings, webhook, workflows, wrangler
 from pressline_cli.setup.blog import ADDRESS, REPO_ID, Blog
 from pressline_cli.setup.health import health
@@ -157,7 +157,7 @@ class _Deploy:
     async def scan(self) -> str:
         runner = self.blog.runner()
         await runner.load()
-        await runner.supervisor.sweep([SCAN], first=[runner.want_scan()])
+        await scan_only(runner)
         if CONFIG_PATH not in (await self.blog.pushed([CONFIG_PATH])).files:
             return f"nothing is published until {CONFIG_PATH} has been pushed"
         found = await status.unfinished(runner)
