@@ -51,9 +51,10 @@ class Folder:
 
     async def commit(self, onto: View, changes: Changes, message: str, source: Repository) -> None:
         touched = [*changes.copies, *changes.texts, *changes.removals]
-        for path in touched:
-            if not (self._root / path).resolve().is_relative_to(self._root):
-                raise Refused(f"{path} leads out of the working folder, through a symlink. Choose another `folder`.")
+        folders = {folder for path in touched for folder in Path(path).parents}
+        # What lies beyond a symlink is never read, so a write there could replace anything.
+        if link := min((folder for folder in folders if (self._root / folder).is_symlink()), default=None):
+            raise Refused(f"{link.as_posix()} is a symlink, which is never followed. Set `folder` to a real folder.")
         if (await self.look(None, touched)).files != {path: onto.files[path] for path in touched if path in onto.files}:
             raise Conflict
         # In this order, a crash leaves no page without its images.
@@ -67,7 +68,7 @@ class Folder:
             (self._root / path).unlink(missing_ok=True)
             with suppress(OSError):  # As in git, a folder goes with its last file.
                 os.removedirs((self._root / path).parent)
-        self._sync({folder for path in touched for folder in Path(path).parents})
+        self._sync(folders)
 
     def problems(self, config: Config) -> list[Problem]:
         if (self._root / config.drafts).is_dir() and not (self._root / config.drafts).is_symlink():
@@ -100,15 +101,10 @@ class Folder:
                 return File(path, blob_sha(b"%d" % info.st_mtime_ns), info.st_size, regular), b""
             with open(name, "rb", buffering=0) as stream:
                 data = stream.readall()
-        except (FileNotFoundError, NotADirectoryError):
-            return None
         except OSError as error:
-            cure = "Check its permissions."
-            return (
-                None
-                if error.errno == errno.ENAMETOOLONG
-                else _faulty(path, f"it cannot be read ({error.strerror}). {cure}")
-            )
+            if error.errno in (errno.ENOENT, errno.ENAMETOOLONG):
+                return None
+            return _faulty(path, f"it cannot be read ({error.strerror}). Check its folder and its permissions.")
         return File(path, blob_sha(data), len(data)), data
 
     def _write(self, path: str, data: bytes) -> None:
