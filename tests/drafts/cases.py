@@ -143,6 +143,7 @@ CASES += [
             *("draft: yes", "DRAFT: 'TRUE'", "draft: 1", "draft : on # soon", '"draft": true', "published: No"),
             *("publish: false", "private: true", "status: draft", "is_draft: true", "build: {render: never}"),
             *("draft: false\npublished: false", "base: &b {draft: true}\n<<: *b"),
+            *("status: pending", "status: trash", "visibility: Private", "_build: {render: false}", "render: false"),
         )
     ),
     *(
@@ -153,7 +154,7 @@ CASES += [
         front(line, error="draft|publish")
         for line in (
             *("draft: [true]", "draft: ture", "published: maybe", "draft: true\nDraft: false"),
-            *("darft: true", "drafts: true", "publised: false"),
+            *("darft: true", "drafts: true", "publised: false", "publsh: false"),
         )
     ),
     *(front(line, error="key: value") for line in ("draft:true", "draft = true", "draft：true")),
@@ -171,12 +172,32 @@ CASES += [
     whole("<!-- x -->\n---\ntitle: Hello\npublished: false\n---\n", error="very top"),
     whole("----\ntitle: Hello\ndraft: true\n----\n# Hello\n", error="very top"),
     whole("---\n\n---\ndraft: true\n---\n# Hello\n", error="very top"),
+    *(
+        whole(f"# Hello\n---\n{line}\n---\n", error=":3: .*very top")
+        for line in (
+            "draft: true # not yet",
+            "private: true",
+            "status: draft",
+            "date: 2999-01-01",
+            "pubDate: 1 May 2999",
+        )
+    ),
+    whole("---\ntitle: Hello\n---\ndraft: true\n\nText\n", error=":4: .*very top"),
+    whole("---\ntitle: Hello\n---\n\n---\ntags:\n- a\ndate: 2999-01-01\n---\nText\n", error=":8: .*very top"),
+    whole("---\ntitle: Hello\n---\nTo hide a post, write\n\n    draft: true\n", expect={"draft": False}),
+    whole("# Minutes\n\nDate: 4 March 2026\nStatus: draft\n\n---\n\nText\n", expect={"draft": False}),
+    whole('+++\ntitle = "A"\n[taxonomies]\ntags = ["a"]\ndraft = true\n+++\n', error=r":3: .*above \[taxonomies"),
+    front("privat: true", error="mean private"),
+    front("dat: 2999-01-01", error="mean date"),
+    front("date: 2026-01-01\npublsihDate: 2999-01-01", error=":4: .*mean publishDate"),
+    front("date: 2026-01-01\ndates: 2026-03-04 to 2026-03-06\ndata: 2026", expect={"draft": False}),
     whole("# Hello\n\n```yaml\ndraft: true\n```\n", expect={"draft": False}),
     whole("---\n---\n# Hello\n", expect={"title": "Hello"}),
     whole("Hello\n=====\n", expect={"title": "Hello"}),
     whole(
         "<!-- a\nb -->\n![](https://e.com/b.png)\n\n# The *`async`* C# way #\n", expect={"title": "The async C# way"}
     ),
+    whole("# A\tb\x7f\u2028Cafe\u0301\n", expect={"title": "A b Café"}),
     whole("```sh\n# a comment\n```\n", error="no title"),
     whole("---\ntitle: >\n  Two\n  lines\n---\n", expect={"title": "Two lines"}),
     whole("---\ntitle: 2026-03-04\n---\n", expect={"title": "2026-03-04"}),
@@ -236,6 +257,8 @@ CASES += [
     front("canonical_url: example.com/a", error="https://"),
     front("lang: Vietnamese", error="language code"),
     named("2026-03-04-trip/index.vi.md", expect={"slug": "trip", "date": "2026-03-04T00:00:00+07:00"}),
+    named("2999-03-04T09:30:00Z-trip.md", expect={"slug": "trip", "date": "2999-03-04T09:30:00+00:00"}),
+    named("2999-03-04T09-30-00-trip.md", expect={"slug": "trip", "date": "2999-03-04T09:30:00+07:00"}),
     named("2026-13-45-hello.md", expect={"slug": "2026-13-45-hello", "date": None}),
     named("_posts/2026-03-04-Hello World.MD", expect={"slug": "hello-world"}),
     named("Du\u031bo\u031b\u0300ng.md", expect={"slug": "duong"}),

@@ -141,6 +141,14 @@ def test_the_marker_does_not_show_in_a_code_block_that_was_left_open():
     assert paged(drafted("~~~\ncode", config=config), config).text.endswith(f"code\n~~~\n\n<!-- {MARKER} -->\n")
 
 
+def test_a_draft_that_ends_in_a_very_long_passage_still_makes_a_plain_page():
+    config = configured(URL, "plain")
+    assert (
+        find_marker(paged(drafted("```\na\n```\n" + "a\n" * 50_000 + "```\n" * 2, config=config), config).text)
+        == MARKER
+    )
+
+
 @pytest.mark.parametrize("generator", FOLDERS)
 def test_files_with_one_name_each_get_a_place_inside_the_site(generator):
     config = configured(URL, generator, "www/" + FOLDERS[generator])

@@ -88,6 +88,12 @@ def test_the_language_comes_from_the_front_matter_a_suffix_or_a_folder(path, fro
         ({"drafts/": "cascade: {draft: true}"}, "", True),
         ({"": "cascade:\n- draft: true"}, "", True),
         ({"drafts/wip/": "draft: true"}, "", True),
+        ({"drafts/wip/": "draft: true"}, "draft: false", True),
+        ({"drafts/": "cascade: {build: {render: never}}"}, "draft: false", True),
+        ({"drafts/": "cascade: {_build: {render: never}}"}, "build: {render: always}", False),
+        ({"drafts/": "build: {render: never}"}, "", False),
+        ({"drafts/": "cascade: [{draft: false, target: {environment: dev}}, {draft: true}]"}, "", True),
+        ({"drafts/": "cascade: [{draft: false, target: {sites: {matrix: {roles: [a]}}}}, {draft: true}]"}, "", True),
         ({"drafts/other/": "cascade: {draft: true}"}, "", False),
         ({"drafts/": "cascade: {draft: true}"}, "draft: false", False),
         ({"drafts/": "cascade: {draft: true}", "drafts/wip/": "cascade: {draft: false}"}, "", False),
@@ -128,6 +134,7 @@ EXCESSES = {
     "size": ("# A\n" + "x" * 2**20, "1 MB"),
     "front matter": ("---\ntitle: " + "é" * 33_000 + "\n---\n", "64 KB"),
     "aliases": (f"---\n{BOMB}---\n", "aliases"),
+    "aliases of a long text": (f"---\na: &a {'x' * 30_000}\nb: [{'*a,' * 1000}]\n---\n", "aliases"),
     "alias of itself": ("---\na: &a [*a]\n---\n", "alias"),
     "YAML nesting": ("---\na: " + "[" * 30_000 + "\n---\n", "deep"),
     "nesting through aliases": (f"---\n{CHAIN}---\n", "deep"),
@@ -136,6 +143,8 @@ EXCESSES = {
     "JSON nesting": ('{"a": ' + "[" * 30_000, "JSON"),
     "links": ("# A\n" + "[a](b.png)\n\n" * 2_001, "2,000"),
     "brackets": ("# A\n" + "[" * 500_000 + "](a.png)", "brackets"),
+    "quotes that start over": ("# A\n" + "> ```\nb\n" * 2_000 + "![a](a.png)", "brackets"),
+    "closing brackets": ("# A\n" + "]" * 500_000 + "![a](a.png)", "brackets"),
     "tags": ("# A\n" + "{% a %}" * 100_000, "template tags"),
 }
 
@@ -144,6 +153,21 @@ EXCESSES = {
 def test_a_draft_past_a_limit_is_refused_by_name(name):
     text, limit = EXCESSES[name]
     assert limit in read_draft("drafts/a.md", text.encode(), configured()).errors[0].message
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<table>\n" + f"<tr>{'<td>1</td>' * 8}</tr>\n" * 3_000 + "<img src=a.png>",
+        "- [a link](https://example.com/a/long/address) (and a note)\n" * 2_000 + "- ![a](a.png)",
+        "- He said:\n  > Something\n  > more\n" * 200 + "- ![a](a.png)",
+        f"![a](a.png) ![b](data:image/png;base64,{'A' * 1_000_000})",
+    ],
+    ids=["table", "links", "quotes", "embedded image"],
+)
+def test_a_long_but_ordinary_passage_is_within_the_limits(body):
+    draft = drafted(body)
+    assert (draft.errors, draft.assets) == ((), ("drafts/a.png",))
 
 
 PIECES = [

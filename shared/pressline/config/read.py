@@ -17,7 +17,9 @@ from pressline.config.model import (
     Timing,
 )
 from pressline.drafts.limits import MAX_FRONT_MATTER_BYTES
-from pressline.drafts.tree import Table, Value, decode, flag, plain_spaces, read_yaml
+from pressline.drafts.tree import Table, Value, flag
+from pressline.drafts.typed import decode, plain_spaces
+from pressline.drafts.yaml_tree import read_yaml
 from pressline.problems import Problem, Unreadable, excerpt, suggest
 
 Readers = Mapping[str, Callable[[Value], object]]

@@ -38,10 +38,6 @@ def read_date(text: str, zone: tzinfo) -> datetime:
         raise Unreadable(f"{excerpt(text)} is not a date. Write it like 2026-03-04 or 2026-03-04 09:30.") from None
 
 
-def midnight(day: date, zone: tzinfo) -> datetime:
-    return fixed(datetime.combine(day, time(), zone))
-
-
 def fixed(moment: datetime) -> datetime:
     """The same moment at a fixed offset, since Python compares two times of one zone by the wall clock.
 

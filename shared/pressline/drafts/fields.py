@@ -14,6 +14,7 @@ from pressline.drafts.languages import known_language, language_code
 from pressline.drafts.limits import MAX_SLUG_BYTES
 from pressline.drafts.privacy import is_date
 from pressline.drafts.tree import Value, flag
+from pressline.drafts.typed import one_line
 from pressline.problems import Problem, Unreadable, excerpt, suggest
 
 T = TypeVar("T")
@@ -130,7 +131,7 @@ class Fields:
 def _line(value: Value) -> str:
     if not isinstance(value, str):
         raise Unreadable("{key} is read as a list or a table, not as text. Put the value in quotes.")
-    return unicodedata.normalize("NFC", re.sub(r"[ \x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", value).strip())
+    return one_line(value)
 
 
 def _text(value: Value) -> str | None:

@@ -7,7 +7,11 @@ from functools import cached_property, lru_cache
 from typing import Literal
 
 from pressline.drafts.limits import MAX_FRONT_MATTER_BYTES
-from pressline.drafts.tree import Table, Value, plain_spaces, read_toml, read_yaml
+from pressline.drafts.strays import refuse_strays
+from pressline.drafts.toml_tree import read_toml
+from pressline.drafts.tree import Table, Value
+from pressline.drafts.typed import plain_spaces
+from pressline.drafts.yaml_tree import read_yaml
 from pressline.problems import Unreadable
 
 _OPENING = re.compile(r"[\s\ufeff]*+(?:(---|\+\+\+)[^\S\n]*+(yaml|toml|json)?(?:\n|\Z)|(?=\{\s*+\"))")
@@ -15,10 +19,6 @@ _CLOSING = {
     "---": re.compile(r"^(?:---|\.\.\.)[^\S\n]*+(?:\n|\Z)", re.MULTILINE),
     "+++": re.compile(r"^\+\+\+[^\S\n]*+(?:\n|\Z)", re.MULTILINE),
 }
-_STRAY_FLAG = re.compile(
-    r"""^[ \t]*+["']?(?:draft["']? *+[:=] *+["']?(?:true|yes)|published["']? *+[:=] *+["']?(?:false|no))["',]*+ *+$""",
-    re.IGNORECASE | re.MULTILINE,
-)
 _TOO_LARGE = f"the front matter is larger than {MAX_FRONT_MATTER_BYTES // 1024} KB. Move what is long into the text."
 
 
@@ -66,9 +66,14 @@ def child(value: Value, name: str) -> Value:
 
 def split(text: str) -> tuple[FrontMatter, int]:
     """The front matter, and the offset at which the body starts."""
+    front, start = _split(text)
+    refuse_strays(text, start, has_keys=bool(front.table))
+    return front, start
+
+
+def _split(text: str) -> tuple[FrontMatter, int]:
     opening = _OPENING.match(text)
     if not opening:
-        _refuse_stray_flag(text)
         return FrontMatter(), 0
     start = opening.end()
     first_line = text.count("\n", 0, start) + 1
@@ -90,8 +95,6 @@ def split(text: str) -> tuple[FrontMatter, int]:
     if not isinstance(table, Table | None):
         cure = "Write each line as key: value, or fence TOML with +++."
         raise Unreadable(f"the front matter is not a set of keys. {cure}", first_line)
-    if not table:
-        _refuse_stray_flag(text)
     return FrontMatter("yaml", source, first_line, table or Table()), end
 
 
@@ -101,14 +104,3 @@ def _json_length(text: str, first_line: int) -> int:
     except (ValueError, RecursionError) as error:
         line = first_line + getattr(error, "lineno", 1) - 1
         raise Unreadable("the front matter is not valid JSON, or is too large. Mend it, or use YAML.", line) from None
-
-
-def _refuse_stray_flag(text: str) -> None:
-    """A damaged fence must not turn a private draft into a public one with no front matter."""
-    top = re.split(r"```|~~~", text[:2000], maxsplit=1)[0]
-    if found := _STRAY_FLAG.search(top):
-        raise Unreadable(
-            f"{found[0].strip()} is outside any front matter, so it would be published as text. "
-            "Put the front matter at the very top, between two lines of ---.",
-            top.count("\n", 0, found.start()) + 1,
-        )

@@ -3,24 +3,27 @@
 import hashlib
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import datetime
 
 from anyascii import anyascii
 
 from pressline.config import Config
+from pressline.drafts.dates import read_date
 from pressline.drafts.languages import known_language
 from pressline.drafts.limits import MAX_SLUG_BYTES
 from pressline.drafts.paths import inside
+from pressline.problems import Unreadable
 
-_DATED = re.compile(r"([12]\d{3})-(\d\d?)-(\d\d?)(?:[-_ ]+(.+))?")
+_DATED = re.compile(r"([12]\d{3}-\d\d?-\d\d?)(?:T(\d\d[:-]\d\d[:-]\d\d)(Z|[+-]\d\d:\d\d)?)?(?:[-_ ]+(.+))?")
 
 
 @dataclass(frozen=True)
 class Name:
     stem: str  # The file's name, or its bundle's, without language or extension.
     title: str  # The stem without its date.
-    day: date | None
+    date: datetime | None
     lang: str | None
     folder: str  # Below the drafts folder, without the language, the bundle or _posts.
 
@@ -47,13 +50,12 @@ def name_of(path: str, config: Config, own_lang: str | None = None) -> Name:
         lang, folders = code, folders[1:]
     if bundle and folders:
         stem = folders.pop()
-    title, day = stem, None
+    title, date = stem, None
     if found := _DATED.fullmatch(stem):
-        try:
-            title, day = found[4] or stem, date(int(found[1]), int(found[2]), int(found[3]))
-        except ValueError:
-            title = stem
-    return Name(stem, title, day, lang, "/".join(folders))
+        day, clock, offset, rest = found.groups("")
+        with suppress(Unreadable):
+            title, date = rest or stem, read_date(f"{day} {clock.replace('-', ':')}{offset}", config.timezone)
+    return Name(stem, title, date, lang, "/".join(folders))
 
 
 def below_drafts(path: str, config: Config) -> str:

@@ -25,6 +25,8 @@ from pressline.problems import Unreadable
 _BREAK = re.compile(r"\n[ \t]*+\n(?=[^ \t\n])")
 _OPENER = re.compile(r"\n {0,3}(`{3,}+(?![^\n`]*+`)|~{3,}+|<!--|<(?i:pre|script|style|textarea)(?=[\s>]))")
 _BLOCK_MARKUP = re.compile(r"^(?:[-+*=_][-+*=_\s]|[ \t>#<~=-]|```|\d+[.)]|\[[^\]]*+\]:|$)", re.MULTILINE)
+_QUOTED_LINE = re.compile(r"^([ \t\d.)*+-]*+>[ \t\d.)*+>-]*+)[^\n]*+(?=(\n[ \t]*+[^>\s])?)", re.MULTILINE)
+_ITEM_IN_ITEM = re.compile(r" (?<=[-*+.)] )[ ]*+(?:[-*+]|\d++[.)])(?= )")
 _LABEL = re.compile(r"\[([^\[\]]{1,999}+)\]")
 _DEFINITION = re.compile(r"\[(?>(?:[^\\\]]|\\.)*)\]:[\s>]*+", re.DOTALL)
 _SIMPLE_ADDRESS = re.compile(r"[^\x00-\x20\x7f<()\\]++(?![<(\\])")
@@ -112,7 +114,7 @@ class Outline:
         if passage in self._parsed:
             return self._parsed[passage]
         source = self.text[passage[0] : passage[1]].rstrip("\n")
-        self._spend(source.count("\n") + source.count(">") + 1, passage[0])
+        self._spend(_block_cost(source), passage[0])
         starts = list(accumulate((len(line) + 1 for line in source.split("\n")), initial=passage[0]))
         tokens: list[Token] = []
         if _BLOCK_MARKUP.search(source):
@@ -143,7 +145,9 @@ class Outline:
             self._read_inline(token.content, starts)
 
     def _read_inline(self, content: str, starts: list[int]) -> None:
-        self._spend(sum(map(content.count, "[<`\\")) + len(content) // 100, starts[0])
+        self._spend(
+            sum(map(content.count, "[<`\\(")) + sum(map(content.count, "]!")) // 4 + len(content) // 100, starts[0]
+        )
         # The parser has taken off each line's indentation and its list, quote or heading marks.
         inner, shifts, position = [], [], 0
         for line, start, end in zip(content.split("\n"), starts, starts[1:], strict=False):
@@ -179,6 +183,22 @@ class Outline:
         if self._markup > MAX_MARKUP:
             message = f"there are over {MAX_MARKUP:,} lines and brackets around its links. Split the draft."
             raise Unreadable(message, self.text.count("\n", 0, offset) + 1)
+
+
+def _block_cost(source: str) -> int:
+    """Roughly what it takes to parse, in lines. Each time that a quote stops, the parser reads on to the end."""
+    lines = source.count("\n") + 1
+    quoted = _QUOTED_LINE.findall(source) if ">" in source else ()
+    quotes = sum(marks.count(">") + bool(stops) * lines // 50 for marks, stops in quoted)
+    return lines + len(source) // 200 + quotes + len(_ITEM_IN_ITEM.findall(source))
+
+
+def _inline_cost(content: str) -> int:
+    """The same for a block's text. An address that is never closed is read through up to 32 others."""
+    unclosed = min(max(content.count("(") - content.count(")"), 0), 32)
+    return (
+        sum(map(content.count, "[<`\\")) + sum(map(content.count, "]!")) // 4 + len(content) * (10 + unclosed) // 1000
+    )
 
 
 def _names_in(content: str, definitions: dict[str, tuple[Span, Span]]) -> set[str]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from urllib.parse import quote
 
 from pressline.config import Config
-from pressline.drafts.dates import fixed, midnight
+from pressline.drafts.dates import fixed
 from pressline.drafts.model import Draft
 from pressline.drafts.names import Name, name_of, slugify
 
@@ -27,8 +27,7 @@ class Place:
 def place(draft: Draft, config: Config, origin: str, first_published: datetime) -> Place:
     name = name_of(origin, config, draft.own_lang)
     lang = draft.own_lang or name.lang or config.language
-    date = draft.own_date or (name.day and midnight(name.day, config.timezone))
-    date = date or fixed(first_published.astimezone(config.timezone)).replace(microsecond=0)
+    date = draft.own_date or name.date or fixed(first_published.astimezone(config.timezone)).replace(microsecond=0)
     slug = _slug(draft, name, config)
     shown = (draft.written or date) if config.generator == "hugo" else date
     parts = {

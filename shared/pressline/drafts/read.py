@@ -9,17 +9,17 @@ from typing import Any
 from markdown_it import MarkdownIt
 
 from pressline.config import Config
-from pressline.drafts.dates import midnight
 from pressline.drafts.fields import Fields
 from pressline.drafts.frontmatter import split
 from pressline.drafts.limits import MAX_DRAFT_BYTES
 from pressline.drafts.model import Draft, Reference, Span
 from pressline.drafts.names import name_of
 from pressline.drafts.outline import Outline
-from pressline.drafts.privacy import inherited_privacy, own_privacy
+from pressline.drafts.privacy import is_private
 from pressline.drafts.references import find_references
+from pressline.drafts.sections import inherited_privacy
 from pressline.drafts.targets import resolve
-from pressline.drafts.tree import decode
+from pressline.drafts.typed import decode, one_line
 from pressline.problems import Problem, Unreadable, excerpt
 
 # Comments, and a banner or badges, may stand above the title.
@@ -52,8 +52,9 @@ def read_draft(path: str, data: bytes, config: Config, sections: Mapping[str, by
         message = "the draft has no title. Add title: to its front matter, or start it with a # heading."
         problems.append(Problem(path, front.line("title") or 1, message))
     try:
-        own = own_privacy(front)
-        found["private"] = inherited_privacy(path, found["lang"], config, sections) if own is None else own
+        found["private"] = is_private(front) or (
+            bool(sections) and inherited_privacy(path, front, found["lang"], config, sections)
+        )
     except Unreadable as error:
         problems.append(Problem(path, error.line, error.message))
     found |= _references(fields, body, text.count("\n", 0, start) + 1)
@@ -105,7 +106,7 @@ def _from_path(path: str, found: Mapping[str, Any], config: Config) -> dict[str,
         "slug": found["own_slug"] or name.slug,
         "own_lang": own_lang,
         "lang": own_lang or name.lang or config.language,
-        "date": found["own_date"] or (name.day and midnight(name.day, config.timezone)),
+        "date": found["own_date"] or name.date,
     }
 
 
@@ -117,6 +118,7 @@ def _title(title: str, body: str) -> tuple[str, Span | None]:
     if words != title and re.search(r"[*_`\[<&\\]", words):
         tokens = MarkdownIt().parseInline(words)[0].children or []
         words = "".join(token.content for token in tokens if token.type in ("text", "code_inline")).strip()
+    words = one_line(words)
     return title or words, found.span("all") if title in ("", words) else None
 
 

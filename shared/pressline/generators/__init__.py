@@ -1,6 +1,7 @@
 """From a draft to the files that a site generator needs. Each generator is a module of the same few functions."""
 
 from collections.abc import Callable, Container, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol
 from urllib.parse import quote, unquote, urljoin
@@ -15,6 +16,7 @@ from pressline.generators import astro, hugo, jekyll, plain, zola
 from pressline.generators.header import Header
 from pressline.generators.marker import closing_comment, find_marker, without_markers
 from pressline.generators.post import Copy, Post, bundled, relative
+from pressline.problems import Unreadable
 
 __all__ = ["Page", "addresses", "asset_url", "find_marker", "site_page", "site_path"]
 
@@ -168,8 +170,9 @@ def _same(written: str, address: str) -> bool:
 def _closed(body: str) -> str:
     """The body ending in a newline, and outside any code block, where a comment would show."""
     body = body if body.endswith("\n") else body + "\n"
-    for fence in ("", "```\n", "~~~\n", "````````\n") if "```" in body or "~~~" in body else ():
-        text = f"{body}{fence}\nx"
-        if not Outline(text, [len(text) - 1]).in_code(len(text) - 1):
-            return body + fence
+    with suppress(Unreadable):  # Too tangled to tell. At worst, the comment shows.
+        for fence in ("", "```\n", "~~~\n", "````````\n") if "```" in body or "~~~" in body else ():
+            text = f"{body}{fence}\nx"
+            if not Outline(text, [len(text) - 1]).in_code(len(text) - 1):
+                return body + fence
     return body

@@ -10,7 +10,9 @@ from typing import Any
 import yaml
 
 from pressline.drafts.frontmatter import FrontMatter, fold
-from pressline.drafts.tree import flag, toml_statements
+from pressline.drafts.toml_tree import toml_statements
+from pressline.drafts.tree import flag
+from pressline.drafts.yaml_tree import LOADER
 
 Setting = str | bool | datetime | tuple[str, ...]
 
@@ -87,7 +89,7 @@ def _dump(data: dict[str, Any]) -> str:
 
 def _yaml_entries(front: FrontMatter) -> list[tuple[str, str]]:
     source, keys = front.source, front.table.lines
-    if not front.table.flush or "<<" in keys or _has_anchor(source):
+    if not front.table.flush:
         return _rewritten(source)
     lines = [0, *(each.end() for each in re.finditer("[\n\x85\u2028\u2029]", source))]
     starts = [0, *(lines[line - front.first_line] for line in keys.values()), len(source)]
@@ -96,16 +98,12 @@ def _yaml_entries(front: FrontMatter) -> list[tuple[str, str]]:
 
 def _rewritten(source: str) -> list[tuple[str, str]]:
     """For a text out of which one key cannot be cut: each is written again on its own."""
-    root = yaml.compose(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    root = yaml.compose(source, LOADER)
     if not isinstance(root, yaml.MappingNode):
         return []
     yaml.constructor.SafeConstructor().flatten_mapping(root)
     alone = ((key.value, yaml.MappingNode(root.tag, [(_copy(key), _copy(value))])) for key, value in root.value)
     return [(key, yaml.serialize(node, allow_unicode=True, width=1 << 20)) for key, node in dict(alone).items()]
-
-
-def _has_anchor(source: str) -> bool:
-    return "&" in source and any(isinstance(token, yaml.AnchorToken) for token in yaml.scan(source))
 
 
 def _copy(node: yaml.Node) -> yaml.Node:
