@@ -144,6 +144,8 @@ EXCESSES = {
     "links": ("# A\n" + "[a](b.png)\n\n" * 2_001, "2,000"),
     "brackets": ("# A\n" + "[" * 500_000 + "](a.png)", "brackets"),
     "quotes that start over": ("# A\n" + "> ```\nb\n" * 2_000 + "![a](a.png)", "brackets"),
+    "lists in lists": ("# A\n" + ("- " * 9 + "a\n") * 5_000 + "![a](a.png)", "brackets"),
+    "addresses left open": ("# A\n" + ("[a](" + "b" * 100) * 5_000, "brackets"),
     "closing brackets": ("# A\n" + "]" * 500_000 + "![a](a.png)", "brackets"),
     "tags": ("# A\n" + "{% a %}" * 100_000, "template tags"),
 }

@@ -145,9 +145,7 @@ class Outline:
             self._read_inline(token.content, starts)
 
     def _read_inline(self, content: str, starts: list[int]) -> None:
-        self._spend(
-            sum(map(content.count, "[<`\\(")) + sum(map(content.count, "]!")) // 4 + len(content) // 100, starts[0]
-        )
+        self._spend(_inline_cost(content), starts[0])
         # The parser has taken off each line's indentation and its list, quote or heading marks.
         inner, shifts, position = [], [], 0
         for line, start, end in zip(content.split("\n"), starts, starts[1:], strict=False):
