@@ -49,6 +49,8 @@ class Entry:
     """Whether its draft says that readers must not see it here."""
     open: bool = False
     """Whether its job is yet to be done: pending, held or dead."""
+    early: bool = False
+    """Whether its draft's date has yet to come."""
     warnings: Sequence[str] = ()
     history: Sequence[Event] = ()
 
@@ -131,7 +133,8 @@ async def find(runner: Runner, name: str) -> list[str]:
 def check_destination(runner: Runner, name: str | None) -> None:
     names = [kind.partition(":")[2] for kind in kinds(runner)]
     if name is not None and name not in names:
-        raise NotFound(f"No destination is called {name}. {suggest(name, names)}")
+        cure = suggest(name, names) if names else "The last scan found none in pressline.yaml."
+        raise NotFound(f"No destination is called {name}. {cure}")
 
 
 def moment(seconds: float) -> str:
@@ -182,11 +185,8 @@ def _explain(entry: Entry, job: Row, circumstances: Circumstances) -> bool:
         case "done" if job["standing"] == Standing.SCHEDULED and entry.deleted:
             entry.state, then = "cancelled", "Its draft was deleted before its date."
         case "done" if job["standing"] == Standing.SCHEDULED:
-            at = job["wake_at"] or 0
-            when = (
-                f"in {span(at - now)}, at {datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC" if at > now else "now"
-            )
-            entry.state, then = "scheduled", f"It is dated in the future, and goes out {when}."
+            date = datetime.fromisoformat(job["date"])
+            entry.state, entry.early, then = "scheduled", date.timestamp() > now, circumstances.of_date(date)
         case "done":
             entry.state, then = "withdrawn" if job["was_up"] else "held", _NOT_SHOWN.get(job["standing"])
         case "dead" if entry.cause == "draft":

@@ -5,6 +5,7 @@ None changes what is wanted, so none can send a draft that is private or dated i
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 
 from pressline import status
 from pressline.runner import Runner
@@ -58,9 +59,12 @@ async def retry_dead(runner: Runner, destination: str | None = None) -> int:
 async def publish_now(runner: Runner, ids: Sequence[str], destination: str | None = None) -> int:
     """Clear the jobs' back-off and holds, and send them first. A pause and a service's `Retry-After` still stand."""
     entries = await _entries(runner, ids, destination)
+    sendable = {one.id for one in entries if can_publish(one)}
+    if stopped := next((one for one in entries if one.id not in sendable and one.state != "published"), None):
+        raise Declined(
+            f"Nothing was sent, as {stopped.path} cannot go to {stopped.destination}. {_cure(runner, stopped)}"
+        )
     keys = _by_kind(_jobs(filter(can_publish, entries)))
-    if not keys and (stopped := next((one for one in entries if one.state != "published"), None)):
-        raise Declined(f"{stopped.path} was not sent to {stopped.destination}. {_cure(stopped)}")
     return await _put_back(runner, keys, [controls.move_to_front(kind=kind, keys=keys[kind]) for kind in keys])
 
 
@@ -72,8 +76,10 @@ async def move_to_front(runner: Runner, ids: Sequence[str], destination: str | N
 async def cancel(runner: Runner, ids: Sequence[str], destination: str | None = None) -> int:
     entries = await _entries(runner, ids, destination)
     keys = _by_kind(_jobs(one for one in entries if one.open))
-    if not keys and (dated := next((one for one in entries if one.state == "scheduled"), None)):
-        raise Declined(f"{dated.path} has no job until its date comes. To stop it, set `draft: true` in it.")
+    cancellable = {one.id for one in entries if one.open}
+    if dated := next((one for one in entries if one.id not in cancellable and one.state == "scheduled"), None):
+        cure = "To stop it, set `draft: true` in it."
+        raise Declined(f"Nothing was cancelled, as {dated.path} has no job until its date comes. {cure}")
     why = {"note": "It was cancelled by hand.", "by": runner.host.name, "for_good": False, "token": None}
     return sum(map(len, await runner.ledger.run([controls.cancel(kind=kind, keys=keys[kind], **why) for kind in keys])))
 
@@ -89,12 +95,14 @@ async def resume(runner: Runner, destination: str) -> None:
     await runner.ledger.rows(controls.end_pause(kind=_kind(runner, destination)))
 
 
-def _cure(entry: Entry) -> str:
+def _cure(runner: Runner, entry: Entry) -> str:
     if entry.deleted:
         return "Its draft was deleted. Restore the draft to send it."
-    if entry.state == "scheduled":
-        return "It is dated in the future. To send it now, give its draft a `date` that has come."
-    if entry.hidden and entry.state not in ("held", "withdrawn"):
+    if entry.early:
+        # Sent under its own date, the site's generator would hide it, and a new ledger would withdraw it.
+        now = f"{datetime.fromtimestamp(runner.host.clock.now(), UTC):%Y-%m-%dT%H:%M:%SZ}"
+        return f"{entry.why} To send it now, change its date to {now}{'' if runner.host.folder else ', and push'}."
+    if entry.hidden and entry.state not in ("scheduled", "held", "withdrawn"):
         return "Its draft says that readers must not see it there. Change that in the draft to send it."
     return entry.why or ""
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from pressline.host import ACTIONS, CLI, WORKER
@@ -96,6 +97,14 @@ class Circumstances:
             return Wait(None, "The Worker is not sweeping, so it may wait for the fallback's next run.")
         place = "at the front of" if job["priority"] > 0 else "in"
         return Wait(None, f"It is waiting for a runner, {place} the Worker's line.")
+
+    def of_date(self, date: datetime) -> str:
+        """For a post that was dated in the future when it was last scanned."""
+        wait, at = date.timestamp() - self.now, f"{date.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+        if wait <= 0:
+            return f"Its date has come, and it goes out {self._when(0)}."
+        when = f"at the first `pressline run` after {at}" if self.embedded else f"in {span(wait)}, at {at}"
+        return f"It is dated in the future, and goes out {when}."
 
     def _when(self, at: float) -> str:
         if at > self.now:

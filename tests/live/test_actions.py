@@ -64,7 +64,7 @@ async def test_publish_now_releases_one_post_of_the_archive(blog, hook, api):
     ("fields", "cure"),
     [
         ({"draft": True}, "once that mark is taken off"),
-        ({"date": "2999-01-01"}, "give its draft a `date` that has come"),
+        ({"date": "2999-01-01"}, "To send it now, change its date"),
         ({"date": "03/04/2026"}, "once its draft is mended"),
     ],
 )

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -46,6 +47,24 @@ async def test_publish_now_goes_by_the_draft_as_it_is_on_disk(blog, hook):
     code, output = pressline(blog, "publish-now", "hello.md")
     assert (code, hook.titles) == (1, [])
     assert "Change that in the draft" in output
+
+
+async def test_publish_now_on_a_future_post_gives_a_date_that_sends_it(blog, hook):
+    blog.write("later.md", "Later", publishDate="2999-01-01")
+    code, output = pressline(blog, "publish-now", "later.md")
+    assert (code, "2999-01-01" in output, hook.titles) == (1, True, [])
+    blog.write("later.md", "Later", publishDate=re.search(r"change its date to (\S+Z)", output)[1])
+    assert (pressline(blog, "publish-now", "later.md")[0], hook.titles) == (0, ["Later"])
+
+
+@pytest.mark.parametrize("action", ["publish-now", "cancel"])
+async def test_a_future_post_among_others_is_not_passed_over_in_silence(blog, hook, action):
+    hook.answer = Reply(422)
+    blog.write("later.md", "Later", date="2999-01-01")
+    await blog.publish("hello.md", "Hello")
+    hook.answer = None
+    code, output = pressline(blog, action, "hello.md", "later.md")
+    assert (code, "drafts/later.md" in output, (await blog.entry("hello.md")).state) == (1, True, "dead")
 
 
 async def test_status_lists_trouble_first_and_lets_no_error_steer_the_terminal(blog, hook):

@@ -38,7 +38,17 @@ async def test_a_job_that_ran_out_of_attempts_says_whether_the_fallback_has_yet_
 
 async def test_a_scheduled_post_says_when_it_goes_out(blog):
     await blog.publish("hello.md", "Hello", date="2999-01-01T09:30:00+07:00")
-    assert (await blog.entry("hello.md")).why.endswith("days, at 2999-01-01 02:30 UTC.")
+    assert (await blog.entry("hello.md", **DEPLOYED)).why.endswith("days, at 2999-01-01 02:30 UTC.")
+    assert (await blog.entry("hello.md")).why.endswith("the first `pressline run` after 2999-01-01 02:30 UTC.")
+    await blog.sql("UPDATE post SET wake_at = 0")  # As when it is to be read again.
+    assert "2999-01-01" in (await blog.entry("hello.md")).why
+
+
+async def test_a_post_whose_date_has_come_says_what_it_waits_for(blog, api):
+    await blog.publish("hello.md", "Hello", date="2999-01-01")
+    await blog.sql("UPDATE post SET wake_at = 1, facts = json_set(facts, '$.place.date', '2020-01-01T00:00:00+00:00')")
+    assert (await blog.entry("hello.md")).why == "Its date has come, and it goes out at the next `pressline run`."
+    assert "Its date has come" in (await api.post("/live/api/publish-now", json={"post": "hello.md"})).json()["error"]
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ iif(
         'state', job.state, 'wanted', job.wanted, 'note', job.note, 'cause', job.cause, 'priority', job.priority,
         'due_at', job.due_at, 'runner', job.runner, 'lease_until', job.lease_until, 'backoff', json(job.backoff),
         'was_up', json_remove(job.memo, '$.archive') != '{}', 'deleted', post.deleted IS NOT NULL,
-        'standing', json_extract(post.facts, '$.standing'), 'wake_at', post.wake_at,
+        'standing', json_extract(post.facts, '$.standing'), 'date', json_extract(post.facts, '$.place.date'),
         'errors', json_extract(post.facts, '$.errors'), 'warnings', json_extract(post.facts, '$.warnings'),
         'watch_state', watch.state, 'watch_note', watch.note
     )
