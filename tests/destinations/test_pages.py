@@ -111,4 +111,5 @@ async def test_another_repositorys_draft_with_the_same_path_and_title_does_not_p
     await author.publish(date=author.today())
     assert "pressline_id" in (await author.status()).error
     await author.publish(date=author.today(), pressline_id="second")
-    assert [post.canonical for post in author.public()] == [author.address(), "https://blog.example/posts/hello/"]
+    links = sorted(post.canonical for post in author.public())
+    assert links == [author.address(), "https://blog.example/posts/hello/"]

@@ -34,6 +34,7 @@ class Article:
     tags: tuple[str, ...] = ()
     series: str | None = None
     cover: Hosted | None = None
+    written_for_dev: bool = False
 
 
 def home(post: Post, draft: Draft, config: Config) -> str | None:
@@ -65,6 +66,7 @@ def prepare(post: Post, draft: Draft, config: Config, hosted: Mapping[str, Hoste
         tags=draft.tags,
         series=draft.series,
         cover=cover,
+        written_for_dev=draft.devto_id is not None,
     )
 
 

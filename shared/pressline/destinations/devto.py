@@ -11,6 +11,7 @@ from pressline.destinations import Errand, Task, crosspost
 from pressline.destinations.api import Api, listed
 from pressline.destinations.article import Article
 from pressline.destinations.blog import Library, Taken
+from pressline.destinations.devto_markdown import for_dev
 from pressline.destinations.entries import Entry, Marker, Sought, sparing
 from pressline.host import Host
 from pressline.posts.post import digest
@@ -22,9 +23,6 @@ _PAGE = 500
 _READS_A_SECOND = 3
 # Seconds apart, to keep to 30 reads a minute, 1 write a second and 9 new articles in 30 seconds.
 _READ_GAP, _WRITE_GAP, _CREATE_GAP = 2.1, 1.05, 3.5
-# DEV decodes entities before Liquid runs, so an escaped brace is still a brace.
-_LIQUID = r"(?:\{|&#123;)(?:[{%]|&#123;).*?(?:[}%]\}|(?=`)|$)"
-_CODE_OR_LIQUID = re.compile(rf"(~~~|```|``|`)(?s:.+?)\1|<!--(?s:.*?)-->|(?P<liquid>{_LIQUID})", re.MULTILINE)
 _PUBLISHED = re.compile(r"\A(\s*---\s*\n(?:(?!---).*\n)*?published:).*")
 
 
@@ -79,7 +77,7 @@ class DevTo(Api):
         tags = ("".join(filter(str.isalnum, tag.lower()))[:30] for tag in article.tags)
         return {
             "title": article.title if len(article.title) <= 128 else article.title[:127] + "…",
-            "body_markdown": _CODE_OR_LIQUID.sub(_shielded, article.markdown),
+            "body_markdown": for_dev(article.markdown, keep_lines=article.written_for_dev),
             "description": article.description or "",
             "tags": list(dict.fromkeys(filter(None, tags)))[:4],
             "series": article.series,
@@ -193,8 +191,3 @@ def _entry(article: dict[str, Any], keep_text: str = "", marks: Container[str] =
         canonical=canonical if canonical != url else None,
         extra={"tags": tags, "flagged": bool(_PUBLISHED.match(text)), "text": kept},
     )
-
-
-def _shielded(found: re.Match[str]) -> str:
-    """DEV runs Liquid over all but fences and backticks, and would blank or refuse what only looks like it."""
-    return f"{{% raw %}}{found[0]}{{% endraw %}}" if found["liquid"] else found[0]

@@ -1,11 +1,14 @@
 """A draft as ordinary Markdown, for services that know nothing of its site or its generator."""
 
+import html
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
 from pressline.drafts.edits import Edit, apply, escape, point
 from pressline.drafts.frontmatter import fold
@@ -23,8 +26,15 @@ _EMBEDS = {
     "github": "https://github.com/{}",
     **dict.fromkeys(("tweet", "twitter", "x"), "https://x.com/i/status/{}"),
 }
+# What these enclose is no text until the generator has run it.
+_TEMPLATES = ("for", "capture")
 _MDX_STATEMENT = re.compile(r"^(?:import|export) [^\n]*+(?>(?:\n[^\n]++)*)\n?", re.MULTILINE)
-_ATTRIBUTES = re.compile(r"\{(?::[ .#][^{}\n]{0,200}|:toc|#[\w-]{1,200})\}$", re.MULTILINE)
+_ATTRIBUTES = re.compile(r"\{(?::[ .#][^{}\n]{0,200}|:toc|[#.][\w-]{1,200}(?: [#.][\w-]{1,200}){0,9})\}$", re.MULTILINE)
+# DEV and WordPress take the tags off these, and show what is left as text.
+_CODE_TO_RUN = re.compile(r"(?is)<(script|style)\b[^<>]*+>\s*+(?>(?:(?!</?\1).)+)</\1>")
+_CALLOUT = re.compile(r"^( *+> ?)\[!([A-Za-z]{1,20})\](?!\()[+-]?([^\n]*)", re.MULTILINE)
+_FRAGMENT = re.compile(r"""(?:\]\(|\]: *|href=["'])#([\w.%:-]{1,200})""")
+_HEADING = re.compile(r"^(?:#{1,6} ++|(?=\w[^\n]*+\n(?:=++|-++)$))([^\n]++)", re.MULTILINE)
 
 
 def portable_markdown(draft: Draft, resolve: Callable[[Reference], str | None]) -> str:
@@ -39,7 +49,7 @@ def portable_markdown(draft: Draft, resolve: Callable[[Reference], str | None]) 
         edits += point(reference, address)
     translated = [(span, text or "") for span, text in _translate(draft, answers)]
     heading = [(draft.heading, "")] if draft.heading else []
-    return apply(draft.body, heading + translated + edits).strip("\n") + "\n"
+    return apply(draft.body, heading + translated + edits + _anchors(draft.body)).strip("\n") + "\n"
 
 
 def left_out(draft: Draft) -> list[Problem]:
@@ -59,7 +69,7 @@ def to_html(markdown: str) -> str:
 
 @cache
 def _renderer() -> MarkdownIt:
-    return MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(footnote_plugin)
+    return MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(footnote_plugin).use(gfm_autolink_plugin)
 
 
 def _leads_nowhere(reference: Reference) -> bool:
@@ -69,22 +79,41 @@ def _leads_nowhere(reference: Reference) -> bool:
     return "{{" in reference.target or "{%" in reference.target or (reference.certain and reference.target[0] != "/")
 
 
+def _anchors(body: str) -> list[Edit]:
+    """Gives each heading that the text links to the name that the link uses, whichever generator made it up."""
+
+    def letters(text: str) -> str:
+        return "".join(filter(str.isalnum, text.casefold()))
+
+    names = {letters(unquote(name)): name for name in _FRAGMENT.findall(body)}
+    headings = list(_HEADING.finditer(body)) if names else []
+    try:
+        outline = Outline(body, [each.start() for each in headings])
+    except Unreadable:
+        return []
+    edits = []
+    for heading in (each for each in headings if not outline.in_code(each.start())):
+        words, _, own = re.sub(r"\]\([^()]*+\)", "", heading[1]).partition("{#")
+        if name := names.pop(letters(own or words), None):
+            edits.append(((heading.start(1), heading.start(1)), f'<a id="{html.escape(unquote(name))}"></a>'))
+    return edits
+
+
 def _translate(draft: Draft, answers: dict[Span, str | None]) -> Iterator[tuple[Span, str | None]]:
     """Each span that only the generator understands, and what stands for it. None means that something is lost."""
     body = draft.body
-    statements = [each.span() for each in _MDX_STATEMENT.finditer(body)] if draft.path.endswith(".mdx") else []
-    attributes = [each.span() for each in _ATTRIBUTES.finditer(body)]
+    plain = list(_untagged(draft))
     try:
         tags = [tag for tag in read_tags(body) if _is_template(tag, draft)]
-        outline = Outline(body, [start for start, _ in (*statements, *attributes, *(tag.span for tag in tags))])
+        outline = Outline(body, [span[0] for span, _ in plain] + [tag.span[0] for tag in tags])
     except Unreadable:
         return  # Too tangled to tell code from text, so all of it is kept.
-    yield from ((span, None) for span in statements if not outline.in_code(span[0]))
-    yield from ((span, "") for span in attributes if not outline.in_code(span[0]))
+    yield from ((span, text) for span, text in plain if not outline.in_code(span[0]))
     every = tags
+    yield from _escapes([tag for tag in tags if outline.in_code(tag.span[0])], draft)
     # Liquid does not know Markdown, so an indented closing tag still closes.
     tags = [tag for tag in tags if not outline.in_code(tag.span[0]) or tag.name == "endhighlight"]
-    blocks = dict(pairs(tags, "highlight", "comment", "raw"))
+    blocks = dict(pairs(tags, "highlight", "comment", "raw", *_TEMPLATES))
     addresses = {each.target_span[0]: each.target_span[1] for each in draft.references}
     lost = {each.target_span for each in draft.references if "{" in each.target and _leads_nowhere(each)}
     yield from ((span, None) for span in lost)
@@ -100,11 +129,38 @@ def _translate(draft: Draft, answers: dict[Span, str | None]) -> Iterator[tuple[
                 yield from ((each.span, "") for each in (tag, closing))
                 inner = (each for each in every if end <= each.span[0] < closing.span[0])
                 yield from ((each.span, _literal(each.text)) for each in inner if not outline.in_code(each.span[0]))
+            elif tag.name in _TEMPLATES:
+                yield (start, done), None
             else:
                 code = body[end : closing.span[0]]
                 yield (start, done), "" if tag.name == "comment" else _fenced(tag, code, body)
         elif not outline.in_code(start):
             yield tag.span, _meaning(tag, draft, answers)
+
+
+def _untagged(draft: Draft) -> Iterator[tuple[Span, str | None]]:
+    """The same for all but template tags, in code or not."""
+    body = draft.body
+    if draft.path.endswith(".mdx"):
+        yield from ((each.span(), None) for each in _MDX_STATEMENT.finditer(body))
+    yield from ((each.span(), None) for each in _CODE_TO_RUN.finditer(body))
+    yield from ((each.span(), "") for each in _ATTRIBUTES.finditer(body))
+    yield from (
+        (each.span(), f"{each[1]}**{each[3].strip() or each[2].title()}**  ") for each in _CALLOUT.finditer(body)
+    )
+
+
+def _escapes(in_code: list[Tag], draft: Draft) -> Iterator[Edit]:
+    """A generator reads its tags in code too, so those that are meant as text are escaped there."""
+    yield from ((tag.span, _uncommented(tag)) for tag in in_code if tag.text[3:5] == "/*")
+    for pair in pairs(in_code, "raw") if draft.liquid else ():
+        for start, end in (tag.span for tag in pair):
+            alone = draft.body[start - 1 : start] == draft.body[end : end + 1] == "\n"
+            yield (start, end + alone), ""
+
+
+def _uncommented(tag: Tag) -> str:
+    return tag.text.replace("/*", "", 1).replace("*/", "", 1)
 
 
 def _is_template(tag: Tag, draft: Draft) -> bool:
@@ -131,7 +187,7 @@ def _fenced(tag: Tag, code: str, body: str) -> str:
 
 def _meaning(tag: Tag, draft: Draft, answers: dict[Span, str | None]) -> str | None:
     if tag.text[3:5] == "/*":
-        return _literal(tag.text.replace("/*", "", 1).replace("*/", "", 1))
+        return _literal(_uncommented(tag))
     if tag.name.startswith("end"):
         return ""  # Its opening tag is reported.
     if tag.name in ("figure", "img", "image") and (source := tag.argument("src")):
@@ -144,6 +200,8 @@ def _meaning(tag: Tag, draft: Draft, answers: dict[Span, str | None]) -> str | N
         if re.fullmatch(r"https?://[^\s<>]+", name):
             return f"<{name}>"
         return f"<{_EMBEDS[tag.name].format(name)}>" if tag.name in _EMBEDS and re.fullmatch(r"[\w/-]+", name) else None
+    if tag.is_statement and re.fullmatch(r"https?://[^\s<>]+", tag.value(0)):
+        return f"<{tag.value(0)}>"
     if tag.name == "param" or tag.name.startswith("page."):
         key = tag.value(0) if tag.name == "param" else tag.name.removeprefix("page.")
         try:
