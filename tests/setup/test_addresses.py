@@ -7,10 +7,13 @@ from typing import NamedTuple
 import pytest
 
 from pressline.config import read_config
+from tests.drafts.sites import astro
+from tests.drafts.test_site_builds import build
 from tests.setup.test_going_live import hugo
 
 HOME = "https://mai.dev"
-POST = "---\ntitle: A Fine Title\ndate: 2024-05-06T12:00:00Z\n---\nText\n"
+DATE = "2024-05-06T12:00:00Z"
+POST = f"---\ntitle: A Fine Title\ndate: {DATE}\npubDate: {DATE}\ndescription: Fine\n---\nText\n"
 BASE = f"baseURL = '{HOME}/'\n"
 
 
@@ -42,6 +45,19 @@ def folders(en, vi):
     return hugo_with(f"[languages.en]\ncontentDir = '{en}'\n[languages.vi]\ncontentDir = '{vi}'")
 
 
+def zola_with(settings):
+    return {"config.toml": f"base_url = '{HOME}'\n{settings}"}
+
+
+def astro_with(settings="", *, routes=("posts/[...slug]",)):
+    files = astro("", "") | {"src/content/posts/.gitkeep": ""}
+    page = files.pop("src/pages/posts/[...slug].astro")
+    own = f"{{\n// site: 'https://old.dev',\nsite: '{HOME}', /* base: '/old' */ {settings}"
+    files["astro.config.mjs"] = files["astro.config.mjs"].replace("{base: '/',", own)
+    return files | {f"src/pages/{route}.astro": page for route in routes}
+
+
+ASTRO = "src/content/posts"
 MOUNTS = "".join(
     f"[languages.{lang}]\n[[module.mounts]]\nsource = 'content/{lang}'\ntarget = 'content'\nlang = '{lang}'\n"
     for lang in ("en", "vi")
@@ -51,6 +67,7 @@ KNOWN = {
     "hugo, cross-posting": Case(hugo_with(""), NESTED, cross_post=True),
     "hugo, :slug": Case(permalink("/:year/:slug/"), YEARLY),
     "hugo, file names": Case(permalink("/p/:contentbasename/"), "/p/{slug}/"),
+    "hugo, dated file names": Case(permalink("/:year/:contentbasename/"), "/{year}/{year}-{month}-{day}-{slug}/"),
     "hugo, .html": Case(permalink("/:year/:contentbasename.html"), "/{year}/{slug}.html/", cross_post=True),
     "hugo, one ugly section": Case(hugo_with("[uglyURLs]\nposts = true"), "/posts/{slug}.html"),
     "hugo, split": Case(
@@ -92,10 +109,20 @@ KNOWN = {
         USUAL,
         "docs/_posts",
     ),
+    "zola, cross-posting": Case(zola_with(""), NESTED, cross_post=True),
+    "astro, cross-posting": Case(astro_with(), NESTED, ASTRO, True),
+    "astro, another route": Case(astro_with(routes=["notes/[slug]/index"]), "/notes/{slug}/", ASTRO),
+    "astro, files": Case(astro_with("build: {format: 'file'},"), "/posts/{slug}.html", ASTRO),
 }
 UNKNOWN = {
+    "zola, dates in addresses": Case(zola_with("[slugify]\npaths_keep_dates = true"), None, cross_post=True),
+    "zola, other slugs": Case(zola_with("[slugify]\npaths = 'safe'"), None, cross_post=True),
+    "astro, two routes": Case(astro_with(routes=["a/[slug]", "b/[slug]"]), None, ASTRO),
+    "astro, a route with a date": Case(astro_with(routes=["[year]/[slug]"]), None, ASTRO),
+    "astro, a slug that leaves its folder": Case(
+        astro_with() | {f"{ASTRO}/trips/a.md": "---\nslug: b\n---\n"}, None, ASTRO, True
+    ),
     "hugo, :slug from the title": Case(permalink("/:year/:slug/"), None, cross_post=True),
-    "hugo, a dated bundle's name": Case(permalink("/:year/:contentbasename/"), None),
     "hugo, a slug that is ignored": Case(
         permalink("/:filename/") | {"content/posts/a.md": "---\nslug: b\n---\n"}, None, cross_post=True
     ),
@@ -129,13 +156,13 @@ def test_init_asks_for_an_address_that_the_choice_to_cross_post_makes_unknown(au
 
 
 @pytest.mark.real
-@pytest.mark.parametrize("name", KNOWN)
+@pytest.mark.parametrize("name", [name for name in KNOWN if not name.startswith("zola")])
 def test_the_generator_serves_a_post_at_the_address_that_init_wrote(author, name):
     case = KNOWN[name]
     _, config = set_up(author, case)
     file = "2024-05-06-first.md" if config.generator == "jekyll" else "first.md"
     author.write({f"{config.drafts}/{'trips/' * case.cross_post}{file}": POST})
-    expected = {config.url.format(slug="first", year=2024, folder="trips", lang="en")}
+    expected = {config.url.format(slug="first", year=2024, month="05", day="06", folder="trips", lang="en")}
     if not case.cross_post:
         if "contentDir" in str(case.files) or "mounts" in name:
             author.write({f"{config.drafts}/first.vi.md": POST})
@@ -150,6 +177,10 @@ def test_the_generator_serves_a_post_at_the_address_that_init_wrote(author, name
     if config.generator == "hugo":
         pages = csv.DictReader(output(hugo(), "list", "all").splitlines())
         served = {page["permalink"] for page in pages if page["kind"] == "page"}
+    elif config.generator == "astro":
+        build(author.folder, "astro")
+        pages = (page.relative_to(author.folder / "built") for page in author.folder.glob("built/**/*.html"))
+        served = {f"{HOME}/{page}".removesuffix("index.html") for page in pages}
     else:
         top = author.folder / next(iter(case.files)).removesuffix("_config.yml")
         output("jekyll", "build", cwd=top)

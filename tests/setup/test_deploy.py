@@ -162,6 +162,15 @@ def test_deploy_mends_its_own_webhook_and_leaves_others_alone(ready, github, clo
         assert (github.webhooks.ping().status, hooks(github.repo)[1:]) == (200, [other])
 
 
+def test_a_move_to_another_domain_takes_the_webhook_along(ready, github, cloud):
+    ready.succeeds("deploy")
+    [hook] = hooks(github.repo)
+    hook["config"]["url"] = "https://old.example/github"
+    cloud.script.bindings["PRESSLINE_WORKER_ADDRESS"]["text"] = "https://old.example"
+    ready.succeeds("deploy")
+    assert [one["config"]["url"] for one in hooks(github.repo)] == [f"{cloud.edge.url}/github"]
+
+
 def test_no_secret_is_printed_or_written_even_when_a_server_repeats_it(ready, github, cloud):
     for server, match in ((cloud.account, "secrets-bulk"), (github, "POST /repos/author/blog/hooks")):
         server.before(match, lambda call: Reply(400, call.body))
@@ -270,6 +279,7 @@ def test_what_is_missing_is_named_before_anything_is_made(ready, github, cloud, 
 
     assert "Set CLOUDFLARE_API_TOKEN" in refusal(CLOUDFLARE_API_TOKEN=None)
     assert "holds a character that no token has" in refusal(PRESSLINE_GITHUB_TOKEN="“token”")
+    assert "PRESSLINE_LIVE_TOKEN could be guessed" in refusal(PRESSLINE_LIVE_TOKEN="…")
     assert "no branch trunk" in refusal(PRESSLINE_BRANCH="trunk")
     cloud.account.fail("GET /client/v4/accounts", 400)
     assert "Set CLOUDFLARE_ACCOUNT_ID" in refusal()

@@ -41,6 +41,11 @@ SITES = {
         "src/content/blog",
         "https://mai.dev/blog/{slug}/",
     ),
+    "astro, with its posts among its data": (
+        {"astro.config.ts": "export default { site: 'https://mai.dev' }", "src/data/blog/a.md": ""},
+        "src/data/blog",
+        "https://mai.dev/blog/{slug}/",
+    ),
     "plain": ({}, "posts", None),
 }
 

@@ -7,6 +7,7 @@ import httpx
 
 from pressline.environment import Environment, Missing
 from pressline.supervisor import Down
+from pressline_actions.cloud import api_root
 from pressline_cli.setup.service import Service
 from pressline_cli.setup.settings import CLOUDFLARE_TOKEN
 
@@ -19,7 +20,7 @@ class Cloudflare(Service):
     """Paths are relative to the account, once `choose_account` has been called."""
 
     def __init__(self, http: httpx.AsyncClient, env: Environment) -> None:
-        self.root = env.address("CLOUDFLARE_API_BASE_URL", "https://api.cloudflare.com/client/v4")
+        self.root = api_root(env)
         self.account = env.get("CLOUDFLARE_ACCOUNT_ID")
         super().__init__(http, env, "Cloudflare", self.root, CLOUDFLARE_TOKEN)
 

@@ -20,6 +20,7 @@ from pressline_cli.setup.release import Release, this_release
 
 # A new workers.dev address can take a minute or more to answer.
 _PAUSES = (1, 2, 4, 8, 15, 30, 30, 30)
+_SHORTEST_LIVE_TOKEN = 16
 
 
 class Step(NamedTuple):
@@ -29,6 +30,10 @@ class Step(NamedTuple):
 
 
 async def deploy(blog: Blog, *, dry_run: bool) -> int:
+    # The page is open to the world, and nothing limits guesses.
+    if 0 < len(blog.env.get(settings.LIVE_TOKEN)) < _SHORTEST_LIVE_TOKEN:
+        cure = f"Give it {_SHORTEST_LIVE_TOKEN} characters or more, as from `openssl rand -hex 32`."
+        raise Missing(f"{settings.LIVE_TOKEN} could be guessed. {cure}")
     await blog.find_on_github()
     await blog.find_on_cloudflare()
     blog.say(f"{blog.repo}, branch {blog.branch}, to the Cloudflare account {blog.account}")

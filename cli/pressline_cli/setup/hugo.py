@@ -1,16 +1,25 @@
 """Where a Hugo site keeps its posts, and where it serves them."""
 
 import posixpath
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pressline_cli.setup.site import PARTS, Site, as_pattern, home_page, read_settings, section_in, table, tables, text
+from pressline_cli.setup.site import (
+    PARTS,
+    Site,
+    as_pattern,
+    has_own_slug,
+    home_page,
+    read_settings,
+    section_in,
+    table,
+    tables,
+    text,
+)
 
 _KINDS = ("toml", "yaml", "yml", "json")
 _MAIN_FILES = ("hugo", "config")
-_OWN_SLUG = re.compile(rb"""^\s*"?slug"?\s*[:=]""", re.MULTILINE | re.IGNORECASE)
 
 
 def hugo_site(root: Path, cross_post: bool) -> Site | None:
@@ -89,17 +98,15 @@ def _pattern(settings: Mapping[str, Any], section: str, authored: Path | None) -
     permalink = (text(table(permalinks, "page"), section) or text(permalinks, section) or usual).rstrip("/")
     ugly = True in (settings.get("uglyurls"), table(settings, "uglyurls").get(section))
     parts = PARTS | dict.fromkeys(("slugorfilename", "slugorcontentbasename"), "{slug}") | {"section": section}
+    file_names = ("filename", "contentbasename")
     if authored:
         # In a post with no `slug`, this is made from the title.
         del parts["slug"]
-        named_by_slug = not any(
-            _OWN_SLUG.search(file.read_bytes()) for file in authored.rglob("*.md") if file.is_file()
-        )
+        if any(f":{name}" in permalink for name in file_names) and not has_own_slug(authored.rglob("*.md")):
+            parts |= dict.fromkeys(file_names, "{slug}")
     else:
         # Where addresses have a year, Pressline starts a bundle's name with its date.
-        named_by_slug = ":year" not in permalink
-    if named_by_slug:
-        parts |= dict.fromkeys(("filename", "contentbasename"), "{slug}")
+        parts |= dict.fromkeys(file_names, "{year}-{month}-{day}-{slug}" if ":year" in permalink else "{slug}")
     return as_pattern(permalink + (".html" if ugly else "/"), parts)
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import yaml
 
 PARTS = {"year": "{year}", "month": "{month}", "day": "{day}", "slug": "{slug}"}
 _SECTIONS = ("posts", "post", "blog", "articles")
+_OWN_SLUG = re.compile(rb"""^\s*"?slug"?\s*[:=]""", re.MULTILINE | re.IGNORECASE)
 _PLACEHOLDER_HOST = re.compile(r"https?://(www\.)?(example\.(com|org)|localhost)(:\d+)?(/|$)")
 
 
@@ -59,7 +60,13 @@ def tables(settings: Mapping[str, Any], key: str) -> list[Mapping[str, Any]]:
 
 def section_in(content: Path, default: str = "posts") -> str:
     present = [name for name in _SECTIONS if (content / name).is_dir()]
+    if len(present) == 1:
+        return present[0]
     return max(present, key=lambda name: len(list((content / name).rglob("*.md"))), default=default)
+
+
+def has_own_slug(posts: Iterable[Path]) -> bool:
+    return any(_OWN_SLUG.search(post.read_bytes()) for post in posts if post.is_file())
 
 
 def home_page(address: str | None, base: str | None = None) -> str | None:

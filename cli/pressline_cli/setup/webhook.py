@@ -8,7 +8,7 @@ from asyncio import sleep
 from typing import Any
 
 from pressline.supervisor import Down
-from pressline_cli.setup.blog import Blog
+from pressline_cli.setup.blog import ADDRESS, Blog
 from pressline_cli.setup.settings import HOOK_SECRET
 
 _PAUSES = (0.5, 1, 2, 4, 8, 8)
@@ -23,7 +23,8 @@ def url(blog: Blog) -> str:
 async def find(blog: Blog) -> Json | None:
     """The one at the Worker's address, or else at the address that it had before. All others are someone else's."""
     hooks = {hook["config"].get("url", ""): hook for hook in await blog.admin.listing("/hooks")}
-    earlier = (hook for address, hook in hooks.items() if address.startswith(f"https://{blog.name}."))
+    before = (f"https://{blog.name}.", f"{blog.variable(ADDRESS)}/github")
+    earlier = (hook for address, hook in hooks.items() if address.startswith(before))
     return hooks.get(url(blog)) or next(earlier, None)
 
 
