@@ -35,7 +35,8 @@ def schema():
 def parse(query):
     """The document, and what is wrong with it."""
     try:
-        document = graphql.parse(query)
+        # graphql-core reads the whole query again to place each error, and every missing file is an error.
+        document = graphql.parse(query, no_location=True)
     except graphql.GraphQLError as error:
         return None, [error]
     return document, graphql.validate(schema(), document)
