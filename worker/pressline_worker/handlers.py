@@ -40,18 +40,19 @@ class Default(WorkerEntrypoint):
         )
         if verdict.push is None:
             return Response(verdict.text, status=verdict.status)
-        # Either is enough: a sweep finds the record, and the message makes the record again.
+        # Either is enough: a sweep finds the record, and the message makes the record again. So the message goes
+        # first, and the post does not wait for the record.
         recorded = sent = False
-        try:
-            await runner.ledger.rows(runner.want_scan(verdict.push))
-            recorded = True
-        except LedgerError as error:
-            _complain(runner, "not recorded", error)
         try:
             await bindings.send(self.env, {Wake(SCAN, verdict.push): 0})
             sent = True
         except Exception as error:
             _complain(runner, "not sent", error)
+        try:
+            await runner.ledger.rows(runner.want_scan(verdict.push))
+            recorded = True
+        except LedgerError as error:
+            _complain(runner, "not recorded", error)
         if recorded or sent:
             return Response(verdict.text, status=verdict.status)
         return Response("Neither the ledger nor the queue answers. A sweep will find this push.", status=503)
