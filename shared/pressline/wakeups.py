@@ -1,5 +1,7 @@
 """Queue messages. One says only which kind of work to look at, so any may be lost, repeated or reordered."""
 
+import json
+import logging
 import math
 import re
 from dataclasses import dataclass, field
@@ -10,6 +12,8 @@ from pressline.runner import Runner
 from pressline.scan.head import Push
 from pressline.supervisor import Report
 from pressline.supervisor import sql as supervisor_sql
+
+log = logging.getLogger("pressline")
 
 # Half of what Queues allow, as the free plan keeps a message for only a day. A longer wait is made of several.
 _LONGEST_DELAY = 12 * 3600
@@ -71,10 +75,10 @@ async def hand_on(runner: Runner, report: Report) -> Onward:
 async def record_dead_letter(runner: Runner, wake: Wake) -> Onward:
     """The Worker could not do it. The jobs stay pending, and the alert that follows wakes the fallback."""
     await runner.load()
+    log.warning(json.dumps({"event": "dead letter", "kind": wake.kind}))
     note = "Its message used up its deliveries."
     first = [
         *([runner.want_scan(wake.push)] if wake.push else []),
         supervisor_sql.controls.flag(kind=wake.kind, cause="dlq", by=runner.host.name, note=note),
-        supervisor_sql.controls.set_mark(name="dlq", note=wake.kind),
     ]
     return await hand_on(runner, await runner.work([], first=first))
