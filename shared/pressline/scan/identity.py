@@ -48,7 +48,9 @@ def sketch(body: str) -> str:
     words = body[:50_000].replace("。", " ").replace("，", " ").lower().encode().translate(_NO_PUNCTUATION).split()
     singles = list(map(crc32, words))
     # A pair's hash carries on from that of its first word.
-    smallest = heapq.nsmallest(_SKETCH_SIZE, {*singles, *map(crc32, words[1:], singles)})
+    hashes = list({*singles, *map(crc32, words[1:], singles)})
+    heapq.heapify(hashes)  # Twice as quick as `nsmallest`, whose loop is in Python.
+    smallest = [heapq.heappop(hashes) for _ in range(min(len(hashes), _SKETCH_SIZE))]
     return b64encode(struct.pack(f"<{len(smallest)}I", *smallest)).decode()
 
 
@@ -94,7 +96,8 @@ def identify(
     }
     loose = [one for one in arrivals if one.path not in posts and (one.path not in sitting or one.path in rewritten)]
     left = [post for post in gone if post.id not in taken]
-    moved, doubts = _pair(loose, [*left, *rewritten.values()], round) if loose else ({}, {})
+    candidates = [*left, *rewritten.values()]
+    moved, doubts = _pair(loose, candidates, round) if loose and candidates else ({}, {})
     while stuck := [
         path
         for path, post in moved.items()
