@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from pressline.config import Config, DestinationConfig
 from pressline.environment import Environment
+from pressline.library import Library
 from pressline.sources import Repository
 from pressline.supervisor import Database
 from pressline.supervisor.clock import Clock, SystemClock
@@ -34,6 +35,7 @@ class Host:
     calls: float = math.inf
     """The number of calls after which an invocation starts no more work."""
     clock: Clock = field(default_factory=SystemClock)
+    library: Library = field(default_factory=Library)
 
     def repository(self, lease: "Lease", site: DestinationConfig | None = None) -> Repository:
         """The drafts' repository, or a site's."""

@@ -1,5 +1,6 @@
 """Reads drafts from their source, and keeps the latest few, so that publishing does not fetch what a scan just did."""
 
+from collections import OrderedDict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -12,12 +13,13 @@ from pressline.sources import File, Repository
 if TYPE_CHECKING:
     from pressline.drafts.model import Draft
 
-_KEPT_BYTES = 6_000_000
+_KEPT_BYTES = 8_000_000
+_KEPT_DRAFTS = 2000
 
 
 class Library:
     def __init__(self) -> None:
-        self._kept: dict[File, tuple[Config, Draft]] = {}
+        self._kept: OrderedDict[File, tuple[Config, Draft]] = OrderedDict()
         self._bytes = 0
 
     async def kept_or_read(self, source: Repository, files: Collection[File], config: Config) -> "dict[str, Draft]":
@@ -53,10 +55,11 @@ class Library:
         return drafts
 
     def _keep(self, file: File, config: Config, draft: "Draft") -> None:
-        if self._bytes + file.size > _KEPT_BYTES or len(self._kept) >= 2000:
-            self._kept, self._bytes = {}, 0
+        self._bytes += 0 if file in self._kept else file.size
         self._kept[file] = config, draft
-        self._bytes += file.size
+        while self._bytes > _KEPT_BYTES or len(self._kept) > _KEPT_DRAFTS:
+            oldest, _ = self._kept.popitem(last=False)
+            self._bytes -= oldest.size
 
 
 def flaw(file: File) -> str | None:

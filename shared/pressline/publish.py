@@ -7,7 +7,6 @@ from pressline import destinations
 from pressline.config.model import BLOG_SERVICES
 from pressline.destinations import Errand, Task
 from pressline.host import Host
-from pressline.library import Library
 from pressline.posts.post import HIDDEN, Post, Standing, kind_of
 from pressline.posts.scanned import Scanned
 from pressline.posts.sql import posts as sql
@@ -22,7 +21,6 @@ from pressline.watch import WATCH
 @dataclass
 class Publish:
     host: Host
-    library: Library
 
     @staticmethod
     def context(token: str) -> list[Statement]:
@@ -42,7 +40,7 @@ class Publish:
         unlinked = {job.key for job in jobs if settings.type in BLOG_SERVICES and _is_unlinked(job, posts[job.key])}
         read = (posts[job.key].file for job in jobs if job.key in unlinked or _is_shown(job, posts[job.key]))
         files = next(in_portions(read), [])
-        drafts = await self.library.kept_or_read(self.host.repository(attempt), files, config)
+        drafts = await self.host.library.kept_or_read(self.host.repository(attempt), files, config)
         tasks, asked = [], set(files)
         for job in jobs:
             post = posts[job.key]

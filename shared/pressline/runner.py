@@ -10,7 +10,6 @@ from pressline import alerts, destinations
 from pressline.alerts.fallback import WakeFallback
 from pressline.config import Timing
 from pressline.host import WORKER, Host
-from pressline.library import Library
 from pressline.posts.post import kind_of
 from pressline.posts.scanned import BRANCH, SCAN, Scanned
 from pressline.posts.sql import POSTS
@@ -49,7 +48,6 @@ class Runner:
         """The destinations that this runner must leave to another, by kind, each with the reason."""
         self._patient = patient
         self._scan_only = scan_only
-        self._library = Library()
         self._register()
 
     async def load(self) -> None:
@@ -159,7 +157,7 @@ class Runner:
         supervisor.kinds, self.lacking = {}, {}
         self._registered = config, self.scanned.last_config, timing
 
-        supervisor.register(SCAN, tireless, redo=each(Scan(host, self._library, self._adopt)), context=Scan.context)
+        supervisor.register(SCAN, tireless, redo=each(Scan(host, self._adopt)), context=Scan.context)
         if self._scan_only:
             return
         for settings in sorted(config.destinations.values(), key=lambda one: one.type != "site") if config else ():
@@ -167,7 +165,7 @@ class Runner:
                 self.lacking[kind_of(settings)] = reason
                 continue
             policy = replace(prompt, quiet=quiet, settle=timing.settle, batch=destinations.TYPES[settings.type].batch)
-            supervisor.register(kind_of(settings), policy, redo=Publish(host, self._library), context=Publish.context)
+            supervisor.register(kind_of(settings), policy, redo=Publish(host), context=Publish.context)
         if not host.folder:
             watching = replace(prompt, quiet=quiet, batch=10)
             supervisor.register(WATCH, watching, redo=each(Watch(host)), context=Watch.context)

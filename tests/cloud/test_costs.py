@@ -9,7 +9,7 @@ from pressline.environment import Environment
 from pressline.remote import NoLease, Remote
 from pressline.supervisor.ledger import Ledger
 from pressline.supervisor.sqlite import SQLite
-from tests.cloud.blog import config, draft
+from tests.cloud.blog import config, draft, eventually
 from tests.rig.devto import DevTo
 
 HELLO = {"drafts/hello.md": draft("Hello")}
@@ -96,3 +96,19 @@ async def test_a_reply_is_freed_without_waiting_for_a_garbage_collection(github)
             assert reply() is None
         finally:
             gc.enable()
+
+
+def test_a_push_that_outgrows_an_invocation_reads_each_draft_once(blog):
+    blog.start(config(lease="20s"))
+    blog.push({f"drafts/{n}.md": draft(f"Post {n}") for n in range(2600)})
+    assert len(blog.site()) == 2600
+    assert sum(call.body.count(b": object(expression: $p") for call in blog.github.calls) == 2600
+
+
+def test_a_later_invocation_does_not_fetch_a_draft_that_the_isolate_has_read(blog):
+    with DevTo() as dev:
+        blog.start(config(more="  dev: {type: devto}\n"), **dev.env("dev"))
+        dev.fail("/api/articles", 500)
+        blog.push(HELLO)
+        eventually(dev.public)
+    assert not [call for call in blog.github.calls if "/git/blobs/" in call.path]

@@ -1,5 +1,6 @@
 """Commits to a site's branch: never over anyone else's work, and never on a misreading of GitHub."""
 
+import math
 import os
 import tarfile
 from collections import Counter
@@ -158,3 +159,10 @@ def test_the_jekyll_news_pushed_at_once_all_comes_out(blog):
     assert len(blog.site()) == len(posts) == 102
     assert all(blog.repo.read(path.replace("drafts/", "site/")) for path in posts)
     assert [row["state"] for row in blog.status().values()] == ["published"] * 102
+
+
+def test_a_push_that_is_too_much_for_one_request_goes_in_smaller_ones(blog):
+    blog.start()
+    blog.github.fail(lambda call: call.body.count(b'"p') > 100, 502, times=math.inf)
+    blog.github.push({f"drafts/{n}.md": draft(f"Post {n}") for n in range(320)})
+    eventually(lambda: len(blog.site()) == 320, seconds=60)

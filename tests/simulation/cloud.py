@@ -8,6 +8,7 @@ import httpx
 from pressline import wakeups
 from pressline.environment import Environment
 from pressline.host import ACTIONS, CLI, WORKER, Host
+from pressline.library import Library
 from pressline.posts.scanned import SCAN
 from pressline.runner import Runner
 from pressline.scan.head import Push
@@ -33,15 +34,16 @@ class Cloud:
         self.env = Environment(variables)
         self.unreachable = {WORKER: set(), ACTIONS: set(), CLI: set()}
         self.worker_alive = True
+        self._library = Library()
         self._clients = {
             name: httpx.AsyncClient(transport=Transport(network, route, hosts), trust_env=False)
             for name, hosts in self.unreachable.items()
         }
 
     def runner(self, name, **options):
-        calls = {"calls": 32} if name == WORKER else {}
+        isolate = {"calls": 32, "library": self._library} if name == WORKER else {}
         parts = {"database": self.ledger, "env": self.env, "clock": self.clock, "branches": self.branches}
-        return Runner(SimulatedHost(name=name, http=lambda: self._clients[name], **parts, **calls), **options)
+        return Runner(SimulatedHost(name=name, http=lambda: self._clients[name], **parts, **isolate), **options)
 
     def pushed(self, commit):
         push = Push(commit, int(self.clock.now()))
@@ -74,9 +76,9 @@ class Cloud:
 
     async def _webhook(self, push):
         runner = self.runner(WORKER)
+        self._send({Wake(SCAN, push): 0})
         with suppress(LedgerError):
             await runner.ledger.rows(runner.want_scan(push))
-        self._send({Wake(SCAN, push): 0})
 
     async def _sweep(self):
         runner = self.runner(WORKER)

@@ -14,12 +14,15 @@ import js
 import pressline
 from pressline.environment import Environment
 from pressline.host import WORKER, Host
+from pressline.library import Library
 from pressline.wakeups import Wake
 from pressline_worker.d1 import D1Binding
 from pressline_worker.transport import FetchTransport
 
 # The free plan allows 50 queries and 50 subrequests. The rest is for the job in hand, and for handing on.
 _CALLS = 32
+# One for the isolate, whose memory all its invocations share.
+_LIBRARY = Library()
 _NEEDS_A_DISK = ("pressline.preview", "pressline.sources.folder", "pressline.supervisor.sqlite")
 
 
@@ -41,6 +44,7 @@ def host(env: Any) -> Host:
         env=Environment({name: str(getattr(env, name)) for name in names}),
         http=cache(lambda: httpx.AsyncClient(transport=FetchTransport(), trust_env=False)),
         calls=_CALLS,
+        library=_LIBRARY,
     )
 
 

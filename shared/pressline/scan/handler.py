@@ -7,7 +7,6 @@ from pressline.config import CONFIG_PATH, Config, ConfigError, read_config
 from pressline.drafts.limits import MAX_DRAFT_BYTES
 from pressline.drafts.paths import is_section
 from pressline.host import Host
-from pressline.library import Library
 from pressline.posts.post import kind_of
 from pressline.posts.scanned import Scanned
 from pressline.posts.sql import posts as sql
@@ -18,12 +17,13 @@ from pressline.supervisor import Attempt, Done, Down, Failed, Job, Later, Outcom
 from pressline.supervisor.database import Statement
 
 _MORE_TO_READ = "There is more to read than one invocation may."
+# What one portion of drafts takes to reach a site: claim, look, renew, commit.
+_CALLS_TO_PUBLISH = 4
 
 
 @dataclass
 class Scan:
     host: Host
-    library: Library
     adopt: Callable[[Scanned], None]
     """Told of the config as soon as it is known, since it says what other work there is."""
 
@@ -89,12 +89,13 @@ class Scan:
             todo = await difference.among(source, move.head, move.paths | {row["path"] for row in waking}, config)
 
         sections = await _sections(source, scanned, move.head) if todo else {}
+        reserved = 0
         while todo:
             # A run with nothing to do is spared the import of the parsers.
             from pressline.scan.survey import Survey
 
-            portion = next(in_portions(todo.drafts.values()), [])
-            drafts = await self.library.read(source, portion, config, sections, todo.data)
+            portion = next(in_portions(todo.drafts.values(), failures=job.attempts - 1), [])
+            drafts = await self.host.library.read(source, portion, config, sections, todo.data)
             if portion and not drafts:
                 return Later("A draft changed while it was being read.", wait=0.1)
             # If this is as far as the scan gets, the next one must not trust a comparison of commits.
@@ -102,14 +103,16 @@ class Scan:
             read = {
                 file.path: (todo.drafts.pop(file.path), drafts[file.path]) for file in portion if file.path in drafts
             }
+            asked = attempt.asked
             affected, times = await Survey(attempt, source, scanned, config, move.head).record(
                 read, todo.gone, todo.others
             )
             wakes += times
             todo.gone, todo.others = set(), set()
+            reserved += _CALLS_TO_PUBLISH if attempt.asked > asked else 0
             if todo or affected:
-                await attempt.renew()
-                if attempt.ledger.calls.left <= 0:
+                # What has been read is published before more is read, which would push it out of the library.
+                if attempt.ledger.calls.left <= reserved:
                     return Later(_MORE_TO_READ, wait=0)
                 more = await difference.among(source, move.head, affected - todo.drafts.keys(), config)
                 todo.drafts |= more.drafts

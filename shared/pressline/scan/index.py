@@ -31,7 +31,7 @@ class Index:
         light = [name for name in names if name.startswith(("on:", "file:"))]
         full = [name for name in names if not name.startswith(("on:", "file:"))]
         queries = [sql.tied(names=full, sites=self._sites), sql.dependants(names=light)]
-        rows, dependants = await self._attempt.ledger.run(queries)
+        rows, dependants = await self._attempt.read(queries)
         for row in dependants:
             self._dependants[row["name"]].append(row["path"])
         for row in rows:
@@ -42,7 +42,7 @@ class Index:
                     self.on_site.add(post.id)
 
     def all(self, name: str) -> list[Post]:
-        return list(self._tied[name].values())
+        return list(self._tied[name].values()) if name in self._tied else []
 
     def one(self, name: str) -> Post | None:
         """The living post with this tie, or else the one that left last."""

@@ -37,7 +37,8 @@ class Recovery:
             head, lambda path: path.startswith(folder) or folder.startswith(path), self._is_page
         )
         pages = [file for path, file in sorted(listing.items()) if path > after and file.regular]
-        for portion in in_portions(file for file in pages if file.size <= 2 * MAX_DRAFT_BYTES):
+        readable = (file for file in pages if file.size <= 2 * MAX_DRAFT_BYTES)
+        for portion in in_portions(readable, failures=self.attempt.jobs[0].attempts - 1):
             await self._record(head, portion)
             scanned.recovered_to[kind] = portion[-1].path
             await self.attempt.renew({BRANCH: vars(scanned)})

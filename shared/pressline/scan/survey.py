@@ -46,17 +46,19 @@ class Survey:
             Arrival(path, file.sha, draft.title, draft.lang, sketch(draft.body), draft.pressline_id, draft.private)
             for path, (file, draft) in drafts.items()
         ]
-        await index.load([*self._names(drafts, gone, others), *self._traces(arrivals)])
+        # The ties of the deleted posts that these drafts might be.
+        clues = {name for one in arrivals for name in traces(self._scanned.round, one.blob, one.title, one.sketch)}
+        await index.load([*self._names(drafts, gone, others), *clues])
         for path in gone:
             if (post := index.one(f"path:{path}")) and post.deleted is None:
                 index.remove(post, self._scanned.round)
-        before = await self._identify(drafts, arrivals)
+        before = await self._identify(drafts, arrivals, sorted(clues))
         posts = await self._place(drafts, before)
         await self._resolve(drafts, posts)
+        affected = await self._affected(others, drafts.keys())
         Requests(self._attempt, self._scanned, self._config, index).record(
             {path: pair[1] for path, pair in drafts.items()}
         )
-        affected = await self._affected(others, drafts.keys())
         if affected:
             self._attempt.record(sql.wake(paths=sorted(affected), token=self._attempt.token))
         # Last, as these rows are what says that the rest has been done.
@@ -76,17 +78,14 @@ class Survey:
                 names += [f"at:{at}" for at in addresses(place(draft, self._config, path, today), self._config)]
         return names
 
-    def _traces(self, arrivals: list[Arrival]) -> list[str]:
-        """The ties of the deleted posts that these drafts might be."""
-        round = self._scanned.round
-        return sorted({name for one in arrivals for name in traces(round, one.blob, one.title, one.sketch)})
-
-    async def _identify(self, drafts: Mapping[str, tuple[File, Draft]], arrivals: list[Arrival]) -> dict[str, Post]:
+    async def _identify(
+        self, drafts: Mapping[str, tuple[File, Draft]], arrivals: list[Arrival], clues: list[str]
+    ) -> dict[str, Post]:
         """Each draft's post, moved to the draft's path but otherwise as it stood."""
         index = self._index
         at_path = {path: post for path in drafts if (post := index.one(f"path:{path}"))}
         by_mark = {one.pin: post for one in arrivals if one.pin and (post := index.one(f"mark:{one.pin}"))}
-        gone = {post.id: post for name in self._traces(arrivals) for post in index.all(name)}
+        gone = {post.id: post for name in clues for post in index.all(name)}
         found = identify(arrivals, at_path, by_mark, gone.values(), self._scanned.round)
         kept = {post.id for post in found.posts.values()}
         for displaced in at_path.values():
@@ -124,7 +123,8 @@ class Survey:
             out = post.id in index.on_site if self._sites else post.since is not None
             posts[path] = verdict.placed(post, drafts[path][1], self._config, out=out, now=self._now)
             # What it gives up is free for the others at once.
-            index.put(replace(post, addresses=[at for at in post.addresses if at in posts[path].addresses]))
+            if (kept := [at for at in post.addresses if at in posts[path].addresses]) != post.addresses:
+                index.put(replace(post, addresses=kept))
         await index.load(
             f"at:{at}" for path, post in posts.items() for at in post.addresses if at not in before[path].addresses
         )
@@ -174,8 +174,9 @@ class Survey:
         warnings = [str(problem) for problem in (*draft.warnings, *missing(draft, present))]
         errors = [str(problem) for problem in oversized(draft, files)]
         standing = Standing.BROKEN if errors else post.standing
-        post = replace(post, assets=assets, links=links, unseen=unseen)
-        return replace(post, warnings=warnings, errors=errors, standing=standing)
+        return replace(
+            post, assets=assets, links=links, unseen=unseen, warnings=warnings, errors=errors, standing=standing
+        )
 
     async def _affected(self, files: Iterable[str], just_read: Collection[str]) -> set[str]:
         """The drafts that use one of these files, link to a post that has moved, or wait for what one has given up."""

@@ -84,8 +84,12 @@ def blob_sha(data: bytes) -> str:
     return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
 
 
-def in_portions(files: Iterable[File], *, count: int = 250, size: int = 2_000_000) -> Iterator[list[File]]:
-    """Groups small enough for one request, and for the Worker's memory."""
+def in_portions(files: Iterable[File], *, failures: int = 0) -> Iterator[list[File]]:
+    """Groups small enough for one request, and for the Worker's memory.
+
+    GitHub ends a request after ten seconds and states no size that is safe, so they halve with each of the `failures`.
+    """
+    count, size = (limit >> min(failures, 4) for limit in (250, 2_000_000))
     portion: list[File] = []
     total = 0
     for file in files:

@@ -12,7 +12,8 @@ from pressline.supervisor import Down, Failed
 
 # GitHub lists no more files than this in a comparison, and does not say when it has left some out.
 _MOST_COMPARED = 300
-_PATHS_IN_A_QUERY = 250
+# A commit's posts, each with the one other path that could take its address.
+_PATHS_IN_A_QUERY = 500
 _READ_SINGLY = 8
 _TEXT = "... on Blob { text }"
 _REGULAR_FILE = 0o10

@@ -77,6 +77,12 @@ class Attempt:
         self._renewed = asked
         return self._current
 
+    async def read(self, queries: Sequence[Statement]) -> list[list[Row]]:
+        """The rows of these queries. All that has been recorded is saved ahead of them, in the same round trip."""
+        results = await self.ledger.run([*self.records, *queries])
+        self.records = []
+        return results[-len(queries) :]
+
     async def checkpoint(self, job: Job, memo: Memo) -> None:
         """Save the job's memo before going on. Raises `Superseded` if this attempt must not go on with it."""
         job.memo = memo
@@ -92,7 +98,7 @@ class Attempt:
         self.doubted.add(job.key)
 
     def record(self, *statements: Statement) -> None:
-        """Add statements to the next renewal, or else to the ending of this attempt. Guard each with the token."""
+        """Add statements to the next renewal or read, or else to this attempt's ending. Guard each with the token."""
         self.records += statements
 
     def want(self, kind: str, wants: Iterable[Want], *, due_at: float | None = None) -> None:
