@@ -37,7 +37,7 @@ async def preview(runner: Runner) -> tuple[list[Intent], Scanned, list[str]]:
     await copy.load()
     await copy.supervisor.sweep([SCAN], first=[copy.want_scan()])
 
-    problems = (await status.unfinished(copy)).problems
+    problems = (await status.in_general(copy)).problems
     config = copy.scanned.config
     if config is None:
         return [], copy.scanned, problems

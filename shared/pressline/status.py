@@ -1,6 +1,7 @@
 """Where each post stands with each destination, and why."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -101,13 +102,22 @@ async def everything(runner: Runner) -> Status:
     return await _read(runner, sql.all(kinds=kinds(runner)))
 
 
-async def unfinished(runner: Runner) -> Status:
-    return await _read(runner, sql.unfinished(kinds=kinds(runner), archive=True))
+async def in_general(runner: Runner) -> Status:
+    """What bears on every post, with no entries."""
+    return await of_posts(runner, [])
+
+
+async def tally(runner: Runner) -> dict[str, Counter[str]]:
+    """How many jobs are `pending`, `held` and `dead`, of each kind."""
+    found: dict[str, Counter[str]] = {state: Counter() for state in ("pending", "held", "dead")}
+    for row in await runner.ledger.rows(sql.tally(kinds=kinds(runner))):
+        found[row["state"]][row["kind"]] = row["jobs"]
+    return found
 
 
 async def after_a_run(runner: Runner) -> Status:
     """What is unfinished. The archive that is held back can be thousands of posts, so it is only counted."""
-    found = await _read(runner, sql.unfinished(kinds=kinds(runner), archive=False))
+    found = await _read(runner, sql.unfinished(kinds=kinds(runner)))
     rows = await runner.ledger.rows(sql.held_back(kinds=kinds(runner)))
     found.held_back = {(row["kind"].partition(":")[2], row["cause"]): row["posts"] for row in rows}
     return found

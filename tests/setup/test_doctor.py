@@ -6,6 +6,7 @@ import pytest
 
 from pressline_cli.setup.blog import resource_name
 from pressline_cli.setup.workflows import FALLBACK
+from tests.live.blog import copies
 from tests.platform.test_github_rest import described
 from tests.rig.devto import DevTo
 from tests.rig.github.rest_actions import actions
@@ -163,6 +164,22 @@ def test_doctor_notes_a_site_that_answers_at_any_address(blog):
     blog.site.route("GET", "/.*", lambda request: Reply(200, b"Home"))
     said = blog.author.succeeds("doctor")
     assert re.search(r"^note.*/posts/pressline-no-such-post/ answers too.*\n.*Add a 404 page", said, re.MULTILINE), said
+
+
+@pytest.mark.parametrize("command", ["doctor", "deploy"])
+def test_a_backlog_is_counted_and_not_read(blog, command, monkeypatch):
+    def counting(statements, execute=blog.account._execute):
+        results, failure = execute(statements)
+        sizes.extend(len(result["results"]) for result in results or ())
+        return results, failure
+
+    sizes = []
+    for statement in copies(200):
+        blog.cloud.ledger.execute(statement)
+    blog.cloud.ledger.execute("UPDATE job SET state = 'dead', due_at = NULL WHERE kind = 'devto:dev'")
+    monkeypatch.setattr(blog.account, "_execute", counting)
+    assert re.search("Dead jobs: 201|201 jobs for the Worker .201 dead", blog.author.succeeds(command))
+    assert max(sizes) < 20
 
 
 def test_doctor_says_what_it_could_not_check(blog):

@@ -64,6 +64,21 @@ def test_ctrl_c_is_how_a_watch_ends(blog, ctrl_c):
         assert outcome(watcher) == (0, b"", b"")
 
 
+def test_a_watch_outlasts_a_ledger_that_fails(ready, github, cloud):
+    ready.succeeds("deploy")
+    with start(ready, "run", "--watch", **ready.env) as watcher:
+        try:
+            assert b"main of author/blog" in watcher.stdout.readline()
+            cloud.account.down = True
+            assert b"The ledger failed" in watcher.stderr.readline()
+            cloud.account.down = False
+            github.push({"drafts/second.md": draft("Second")})
+            while "content/posts/second/index.md" not in github.repo.files("content"):
+                assert watcher.stdout.readline()
+        finally:
+            watcher.terminate()
+
+
 @pytest.mark.parametrize("command", ["status", "check"])
 def test_a_reader_that_has_left_is_no_error_to_report(blog, command):
     reading, writing = os.pipe()

@@ -24,6 +24,8 @@ def command(port: int) -> None:
         raise Misuse(
             f"Port {port} cannot be used: {os.strerror(error.errno or 0)}. Give another with --port."
         ) from None
+    # Asyncio does this only for the sockets that it makes. Without it, each reply waits 40 ms between its two parts.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/live"
     # Other users of this machine can reach loopback too, so there is always a token.
     if not os.environ.get(TOKEN, "").strip():

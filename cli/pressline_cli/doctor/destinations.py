@@ -12,7 +12,7 @@ from pressline.supervisor import Setback
 from pressline.supervisor.database import Statement
 from pressline.waiting import RUNNERS, span
 from pressline_cli.doctor.finding import Findings, fail, note, ok
-from pressline_cli.doctor.ledger import standing
+from pressline_cli.doctor.ledger import circumstances
 from pressline_cli.setup.blog import Blog
 from pressline_cli.setup.service import reason
 from pressline_cli.setup.settings import needed_by
@@ -39,7 +39,7 @@ async def secrets(blog: Blog) -> Findings:
 
 async def experience(blog: Blog) -> Findings:
     """What each runner met when it last used its own values, which is all that can be known of them."""
-    now = (await standing(blog)).circumstances
+    now = await circumstances(blog)
     cure = "If its settings are at fault, set the right ones here and run `pressline deploy`."
     for destination in blog.config.destinations.values():
         kind = kind_of(destination)

@@ -4,7 +4,7 @@ from pressline import status
 from pressline.config import CONFIG_PATH
 from pressline.host import ACTIONS, WORKER
 from pressline.supervisor.ledger import LedgerTooNew
-from pressline.waiting import span
+from pressline.waiting import Circumstances, span
 from pressline_cli.deployment import DEPLOYMENT
 from pressline_cli.doctor.fallback import LONGEST_GAP
 from pressline_cli.doctor.finding import DEPLOY, Findings, fail, note, ok
@@ -23,14 +23,12 @@ async def version(blog: Blog) -> Findings:
         yield ok("The ledger's schema is current.") if current else fail("The ledger's schema is out of date.", DEPLOY)
 
 
-async def standing(blog: Blog) -> status.Status:
-    runner = blog.runner()
-    await runner.load()
-    return await status.unfinished(runner)
+async def circumstances(blog: Blog) -> Circumstances:
+    return (await status.in_general(blog.runner())).circumstances
 
 
 async def sweeps(blog: Blog) -> Findings:
-    now = (await standing(blog)).circumstances
+    now = await circumstances(blog)
     ago = {runner: now.now - sighting.at for runner, sighting in now.seen.items()}
     cure = "See the Worker's logs on Cloudflare. If it runs out of CPU time, it needs the Workers Paid plan."
     if WORKER not in ago:
@@ -49,10 +47,12 @@ async def sweeps(blog: Blog) -> Findings:
 
 
 async def scan(blog: Blog) -> Findings:
-    found = await standing(blog)
+    runner = blog.runner()
+    await runner.load()
+    found = await status.in_general(runner)
     for problem in found.problems:
         yield fail(problem, "Nothing goes out until that is mended and pushed.")
-    if dead := sum(entry.state == "dead" for entry in found.entries):
+    if dead := (await status.tally(runner))["dead"].total():
         yield note(f"Dead jobs: {dead:,}.", "`pressline status` says why.")
     if unpushed := await blog.unpushed([CONFIG_PATH, DEPLOYMENT.as_posix()]):
         yield note(f"{blog.branch} on GitHub differs from this folder in {', '.join(unpushed)}.", "Push, or pull.")

@@ -165,16 +165,15 @@ class _Deploy:
         await scan_only(runner)
         if CONFIG_PATH not in (await self.blog.pushed([CONFIG_PATH])).files:
             return f"nothing is published until {CONFIG_PATH} has been pushed"
-        found = await status.unfinished(runner)
+        found, jobs = await status.in_general(runner), await status.tally(runner)
         # A new cron trigger can take a quarter of an hour to start.
-        for kind in sorted({entry.kind for entry in found.entries if entry.state == "pending"}):
+        for kind in jobs["pending"]:
             await self.blog.cloudflare.send(self.blog.name, Wake(kind).body())
         self.notes += found.problems
         self.troubled = bool(found.problems)
-        states = [entry.state for entry in found.entries]
-        held = [f"{states.count(state):,} {state}" for state in ("held", "dead") if state in states]
+        held = [f"{jobs[state].total():,} {state}" for state in ("held", "dead") if jobs[state]]
         left = f" ({', '.join(held)}: `pressline status` says why)" if held else ""
-        return f"read {self.blog.branch}; {counted(states.count('pending'), 'job')} for the Worker{left}"
+        return f"read {self.blog.branch}; {counted(jobs['pending'].total(), 'job')} for the Worker{left}"
 
     async def advice(self) -> list[str]:
         blog, lines = self.blog, ["", *self.notes]

@@ -46,13 +46,20 @@ coalesce(cause, '') IN ('archive', 'backfill')
 SELECT kind, cause, count(*) AS posts FROM job INDEXED BY job_parked
 WHERE state = 'held' AND {of_the_archive} AND +kind IN (SELECT value FROM json_each(:kinds)) GROUP BY cause, kind;
 
+-- name: tally
+SELECT kind, state, count(*) AS jobs FROM (
+    SELECT kind, state FROM job INDEXED BY job_due WHERE due_at <= {now} AND state = 'pending'
+    UNION ALL
+    SELECT kind, state FROM job INDEXED BY job_parked WHERE state = 'held' OR state = 'dead'
+) WHERE kind IN (SELECT value FROM json_each(:kinds)) GROUP BY kind, state;
+
 -- name: unfinished
 SELECT {columns}
 FROM (
     SELECT * FROM job INDEXED BY job_due WHERE due_at IS NOT NULL AND state = 'pending'
     UNION ALL
     SELECT * FROM job INDEXED BY job_parked
-    WHERE (state = 'held' OR state = 'dead') AND (:archive OR state = 'dead' OR NOT {of_the_archive})
+    WHERE (state = 'held' OR state = 'dead') AND (state = 'dead' OR NOT {of_the_archive})
 ) AS job CROSS JOIN post ON post.id = job.key
 {with_watch}
 WHERE job.kind IN (SELECT value FROM json_each(:kinds));
