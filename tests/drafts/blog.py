@@ -1,6 +1,9 @@
 """Short ways to write a config and a draft, and to see what is made of them."""
 
+import tomllib
 from datetime import UTC, datetime
+
+import yaml
 
 from pressline.config import read_config
 from pressline.drafts.place import place
@@ -46,3 +49,8 @@ def paged(draft, config, *, public=(), present=None, origin=None):
         present=draft.assets if present is None else present,
         marker=lambda assets: MARKER,
     )
+
+
+def front_of(page):
+    fence = page.text[:4]
+    return (tomllib.loads if fence == "+++\n" else yaml.safe_load)(page.text.split(fence)[1])

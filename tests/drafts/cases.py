@@ -247,6 +247,11 @@ CASES += [
         )
     ),
     front("date: 2026-01-01\npublishDate: 2026-03-04", expect={"date": "2026-03-04T00:00:00+07:00"}),
+    *(
+        front(f"{key}: 2026-03-04", expect={"date": "2026-03-04T00:00:00+07:00"})
+        for key in ("published_at", "pubDatetime", "publishedDate", "date_published")
+    ),
+    front("permalink: /:short_year/:title/", error=":3: .*:short_year"),
     front("published: 2026-03-04", expect={"date": "2026-03-04T00:00:00+07:00", "draft": False}),
     front("path: 2026/03/04/hello", expect={"date": "2026-03-04T00:00:00+07:00"}),
     front("expiryDate: soon", error="soon"),

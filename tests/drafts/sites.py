@@ -21,7 +21,7 @@ draft: "false"
 
 [b]: <images/Ảnh chụp 1.png>
 """,
-    "drafts/2026-03-04-hello.vi.md": "---\ntitle: Xin chào\n---\n"
+    "drafts/2026-03-04-hello.vi.md": "---\ntitle: Xin chào\ncover_image: images/cover.png\n---\n"
     '![a](images/a.png) <img src="../shared/a.png"> [English](2026-03-04-hello.md)\n',
     "drafts/trips/my-trip/index.md": '+++\ntitle = "My trip"\ndate = 2025-12-31T23:30:00-08:00\nslug = "Trip.2"\n'
     '[extra]\nmood = "good"\n+++\n![map](map.png) [own](../../own.md) [hello](../../2026-03-04-hello.md)\n',
@@ -29,6 +29,10 @@ draft: "false"
     "![a](images/a.png)\n",
     "drafts/Đường về nhà.md": "# Đường về nhà\n\n![a](images/a.png) [own](own.md)\n",
     "drafts/only.md": "---\ntitle: Chỉ tiếng Việt\nlang: vi\n---\n![a](images/a.png)\n",
+    "drafts/from-dev/index.md": "---\ntitle: From DEV\npublished: true\ndescription:\ncategories: 2026\n"
+    "lastmod: never\ncover_image: cover.png\nogImage: ../images/a.png\n---\n[report](report.html)\n",
+    "drafts/from-dev/cover.png": PNG,
+    "drafts/from-dev/report.html": b"<p>Numbers</p>",
     "drafts/secret.md": "---\ntitle: Secret\ndraft: true\n---\nUnpublished words\n",
     "drafts/soon.md": "---\ntitle: Soon\ndate: 2999-01-01\n---\nUnpublished words\n",
     "drafts/slides.pdf": b"%PDF-1.4",
@@ -43,6 +47,7 @@ TITLES = {
     "drafts/2026-03-04-hello.vi.md": "Xin chào",
     "drafts/trips/my-trip/index.md": "My trip",
     "drafts/own.md": "3.10",
+    "drafts/from-dev/index.md": "From DEV",
     "drafts/Đường về nhà.md": "Đường về nhà",
     "drafts/only.md": "Chỉ tiếng Việt",
 }
@@ -53,7 +58,7 @@ def hugo(base, settings):
         "hugo.toml": f'baseURL = "https://example.com{base}/"\ndisableKinds = ["taxonomy", "term", "rss"]\n{settings}\n'
         + ("" if "[languages" in settings else "[languages.en]\nweight = 1\n[languages.vi]\nweight = 2\n"),
         "layouts/_default/list.html": "",
-        "layouts/_default/single.html": "<h1>{{ .Title }}</h1>{{ .Content }}"
+        "layouts/_default/single.html": "<h1>{{ .Title }}</h1>{{ .Content }}{{ range .Params.categories }}{{ end }}"
         '{{ with .Params.cover_image }}<img src="{{ ($.Resources.GetMatch .).RelPermalink }}">{{ end }}',
     }
 
@@ -90,7 +95,7 @@ export const collections = {posts: defineCollection({
   loader: glob({base: './src/content/posts', pattern: '**/*.md'}),
   schema: ({image}) => z.object({
     title: z.string(), description: z.string(), pubDate: z.coerce.date(), draft: z.boolean().optional(),
-    tags: z.array(z.string()).optional(), cover_image: image().optional(),
+    tags: z.array(z.string()).optional(), cover_image: image().optional(), ogImage: image().optional(),
   }),
 })};""",
         "src/pages/posts/[...slug].astro": """---

@@ -1,22 +1,15 @@
 import json
-import tomllib
 from dataclasses import asdict
 from datetime import datetime
 
 import pytest
-import yaml
 
 from pressline.drafts.place import Place, place
 from pressline.drafts.read import read_draft
 from pressline.generators import addresses, asset_url, find_marker, site_path
-from tests.drafts.blog import FOLDERS, MARKER, NOW, URL, configured, drafted, paged, placed
+from tests.drafts.blog import FOLDERS, MARKER, NOW, URL, configured, drafted, front_of, paged, placed
 
 BUILDERS = ["hugo", "jekyll", "zola", "astro"]
-
-
-def front_of(page):
-    fence = page.text[:4]
-    return (tomllib.loads if fence == "+++\n" else yaml.safe_load)(page.text.split(fence)[1])
 
 
 @pytest.mark.parametrize(
@@ -163,7 +156,7 @@ def test_files_with_one_name_each_get_a_place_inside_the_site(generator):
         ("hugo", URL, "/posts/b/#c"),
         ("hugo", "", "../b/#c"),
         ("jekyll", "", "{% link _posts/2026-06-01-b.md %}#c"),
-        ("zola", "", "@/posts/b/index.md#c"),
+        ("zola", "", "../b/#c"),
         ("astro", "", "../b/#c"),
     ],
 )

@@ -2,31 +2,38 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from pressline.config import Config
+from pressline.config.values import PLACEHOLDERS
 from pressline.drafts.dates import read_date
 from pressline.drafts.frontmatter import FrontMatter, child
 from pressline.drafts.languages import known_language, language_code
 from pressline.drafts.limits import MAX_SLUG_BYTES
-from pressline.drafts.privacy import is_date
-from pressline.drafts.tree import Value, flag
+from pressline.drafts.privacy import EXPIRY_KEYS, PUBLISH_KEYS, is_date
+from pressline.drafts.tree import Table, Value, flag
 from pressline.drafts.typed import one_line
 from pressline.problems import Problem, Unreadable, excerpt, suggest
 
 T = TypeVar("T")
 
-PUBLISH_KEYS = ("publishdate", "pubdate", "pubdatetime", "publishedat", "publisheddate", "datepublished")
-EXPIRY_KEYS = ("expirydate", "unpublishdate")
-ADDRESS_KEYS = ("permalink", "url", "path")
+_ADDRESS_KEYS = ("permalink", "url", "path")
+# Each generator's own key comes first.
+_ADDRESS_KEYS_OF = {
+    "hugo": ("url", "permalink"),
+    "jekyll": ("permalink", "url", "path"),
+    "zola": ("path", "permalink", "url"),
+    "astro": (),
+}
+_ADDRESS_TOKENS = ("title", "output_ext", *PLACEHOLDERS)
 _COVER_KEYS = (
     *("coverimage", "cover", "heroimage", "featuredimage", "featureimage", "image", "images", "ogimage", "thumbnail"),
     *("extra.coverimage", "extra.cover", "extra.image"),
 )
-_ADDRESS_KEYS = {"hugo": ("url", "permalink"), "zola": ("path", "permalink", "url")}
+_PICTURE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg)\Z", re.IGNORECASE)
 _CUT = re.compile(r"""^(title|description|tags):(?! *["'])[^#\n]*+(?<= )#\w""", re.IGNORECASE | re.MULTILINE)
 
 
@@ -53,8 +60,7 @@ class Fields:
 
     def read(self) -> dict[str, Any]:
         """The Draft's fields that come from the front matter alone."""
-        first, config = self.first, self.config
-        address = first(_address, *_ADDRESS_KEYS.get(config.generator or "", ADDRESS_KEYS))
+        first = self.first
         written = first(self.date, "date")
         date = first(self.date, *PUBLISH_KEYS) or first(lambda v: self.date(v) if is_date(v) else None, "published")
         self.warn_of_cut_values()
@@ -62,8 +68,8 @@ class Fields:
             "title": first(_line, "title") or "",
             "own_slug": first(_slug, "slug"),
             "own_lang": first(_language, "lang") or first(self.loose_language, "language", "locale"),
-            "own_address": address,
-            "own_date": date or written or first(self.date_in, *ADDRESS_KEYS),
+            "own_address": self.address(),
+            "own_date": date or written or first(self.date_in, *_ADDRESS_KEYS),
             "written": written,
             "expires": first(self.date, *EXPIRY_KEYS),
             "tags": first(self.words, "tags", "taxonomies.tags", "tag", "extra.tags", warning=True) or (),
@@ -83,9 +89,29 @@ class Fields:
             message = f"YAML reads all from the # on as a comment, so {found[1]} is cut short. Put it in quotes."
             self.problems.append(Problem(self.path, self.front.line(found[1].lower()), message, warning=True))
 
+    def address(self) -> str | None:
+        generator = self.config.generator or ""
+        keys = _ADDRESS_KEYS_OF.get(generator, _ADDRESS_KEYS)
+        # With no site to write to, nothing tells the generator of another's key.
+        for key in keys if self.config.sites or generator not in _ADDRESS_KEYS_OF else keys[:1]:
+            if address := self.first(_address, key):
+                # Only Jekyll makes a file of an address that has no ending.
+                is_folder = generator == "jekyll" and key != "permalink" and not address.endswith(".html")
+                return address + "/" * is_folder
+        return None
+
     def cover(self) -> tuple[str, str] | None:
-        """The key that gives the cover image, and the image's address."""
-        return next(((key, found) for key in _COVER_KEYS if (found := self.first(_image, key, warning=True))), None)
+        """The top-level key that gives the cover image, and the image's address."""
+        for key in _COVER_KEYS:
+            if found := self.first(_image, key, warning=True):
+                return key.partition(".")[0], found
+        return None
+
+    def pictures(self) -> Iterator[tuple[str, str]]:
+        """The same for every value that looks like an image, since each theme has its own keys for them."""
+        for name, keys in self.front.spellings.items():
+            if name not in ("title", "description", "slug"):
+                yield from ((name, each) for each in _texts(self.front.table[keys[0]]) if _PICTURE.search(each[-5:]))
 
     def date(self, value: Value) -> datetime:
         return read_date(_line(value), self.config.timezone)
@@ -168,6 +194,8 @@ def _address(value: Value) -> str | None:
     address = _line(value)
     if ".." in unquote(address).split("/") or re.search(r"[\\?#]", address):
         raise Unreadable(f"{{key}} is {excerpt(value)}, which is not a path on the site. Write one like /my-post/.")
+    if token := next((each for each in re.findall(":([a-z_]+)", address) if each not in _ADDRESS_TOKENS), None):
+        raise Unreadable(f"{{key}} has :{excerpt(token)}, which Pressline cannot fill in. Write that part out.")
     return address
 
 
@@ -197,3 +225,11 @@ def _image(value: Value) -> str | None:
         if isinstance(each, str) and re.search(r"^https?://|\.\w{3,4}$", each.strip()):
             return each.strip()
     return None
+
+
+def _texts(value: Value) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif value:
+        for each in value.values() if isinstance(value, Table) else value:
+            yield from _texts(each)

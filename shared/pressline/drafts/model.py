@@ -13,20 +13,21 @@ Span = tuple[int, int]
 
 @dataclass(frozen=True)
 class Reference:
-    """A link, an image or a cover. Spans are offsets into the draft's body; a cover's are empty."""
+    """A link, an image or MDX's import of one. Spans are offsets into the draft's body, or empty in front matter."""
 
     line: int
     span: Span
-    kind: Literal["image", "link"]
+    kind: Literal["image", "link", "import"]
     target: str  # The address, without Markdown's or HTML's escapes.
     path: str | None = None  # The file in the repository that it names, if it may name one.
     fragment: str = ""  # With its "#".
     is_asset: bool = False
-    # The drafts that it may mean, likeliest first. Unless `certain`, it may also mean some other page of the site.
+    # The drafts that it may mean, likeliest first. Unless `certain`, it may also mean something else on the site.
     drafts: tuple[str, ...] = ()
     certain: bool = True
     target_span: Span = (0, 0)
     markup: tuple[Span, ...] = ()  # What to cut so that only its text is left.
+    raw: bool = False  # Whether it stands between Liquid's raw and endraw.
 
     def draft_among(self, paths: Container[str]) -> str | None:
         return next((path for path in self.drafts if path in paths), None)
@@ -70,7 +71,7 @@ class Draft:
     head: str = field(default="", repr=False)  # All the text before the body.
     newline: str = "\n"
     heading: Span | None = None  # An opening H1 that gives the title, or repeats it.
-    cover_key: str | None = None
+    pictures: tuple[tuple[str, Reference], ...] = ()  # The front matter's images, each with its top-level key.
     liquid: bool = False  # Whether any {{ name }} is a template tag, as it is to Jekyll.
 
     def line_at(self, offset: int) -> int:

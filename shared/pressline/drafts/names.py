@@ -25,6 +25,7 @@ class Name:
     title: str  # The stem without its date.
     date: datetime | None
     lang: str | None
+    lang_spelled: str | None  # As the path has it, such as pt-BR.
     folder: str  # Below the drafts folder, without the language, the bundle or _posts.
 
     @property
@@ -44,10 +45,11 @@ def name_of(path: str, config: Config, own_lang: str | None = None) -> Name:
     head, _, suffix = stem.rpartition(".")
     if lang := language(suffix) if head else None:
         stem = head
+    spelled = lang and suffix
     bundle = stem.lower() == "index"
     folders = [each for each in folders if each != "_posts"]
     if len(folders) > bundle and (code := language(folders[0])) and lang in (None, code):
-        lang, folders = code, folders[1:]
+        lang, spelled, folders = code, spelled or folders[0], folders[1:]
     if bundle and folders:
         stem = folders.pop()
     title, date = stem, None
@@ -55,7 +57,7 @@ def name_of(path: str, config: Config, own_lang: str | None = None) -> Name:
         day, clock, offset, rest = found.groups("")
         with suppress(Unreadable):
             title, date = rest or stem, read_date(f"{day} {clock.replace('-', ':')}{offset}", config.timezone)
-    return Name(stem, title, date, lang, "/".join(folders))
+    return Name(stem, title, date, lang, spelled, "/".join(folders))
 
 
 def below_drafts(path: str, config: Config) -> str:

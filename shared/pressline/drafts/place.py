@@ -22,6 +22,7 @@ class Place:
     url: str | None
     folder: str = ""  # The subfolder that its file keeps on the site.
     own_address: str | None = None  # From the site's root, where the draft chose one.
+    lang_spelled: str | None = None  # Zola matches a language letter for letter, capitals included.
 
 
 def place(draft: Draft, config: Config, origin: str, first_published: datetime) -> Place:
@@ -30,12 +31,15 @@ def place(draft: Draft, config: Config, origin: str, first_published: datetime) 
     date = draft.own_date or name.date or fixed(first_published.astimezone(config.timezone)).replace(microsecond=0)
     slug = _slug(draft, name, config)
     shown = (draft.written or date) if config.generator == "hugo" else date
+    if config.generator == "jekyll":
+        shown = date.astimezone(config.timezone)
+    spelled = name.lang_spelled if name.lang == lang else None
     parts = {
         "slug": slug,
         "year": f"{shown.year:04}",
         "month": f"{shown.month:02}",
         "day": f"{shown.day:02}",
-        "lang": lang,
+        "lang": spelled if spelled and config.generator == "zola" else lang,
         "folder": "/".join(filter(None, (_segment(each, config) for each in name.folder.split("/")))),
         "categories": "/".join(each.lower() for each in draft.categories if each.strip("./") == each),
     }
@@ -47,7 +51,7 @@ def place(draft: Draft, config: Config, origin: str, first_published: datetime) 
         url = host + quote(path, _PATH_CHARACTERS)
     # A subfolder would show in the address, so it is kept only where the template has it or has no say.
     keeps_folder = own or not config.url or "{folder}" in config.url
-    return Place(origin, slug, lang, date.isoformat(), url, parts["folder"] if keeps_folder else "", own)
+    return Place(origin, slug, lang, date.isoformat(), url, parts["folder"] if keeps_folder else "", own, spelled)
 
 
 def split_url(url: str) -> tuple[str, str]:
@@ -85,10 +89,10 @@ def _template(url: str, lang: str, config: Config) -> str:
 
 
 def _own_address(draft: Draft, parts: dict[str, str], config: Config) -> str | None:
-    if draft.own_address is None or config.generator == "astro":
+    if draft.own_address is None:
         return None
     tokens = parts | {"title": parts["slug"], "output_ext": ".html"}
-    address = re.sub(r":([a-z_]+)", lambda found: tokens.get(found[1], found[0]), draft.own_address)
+    address = re.sub(r":([a-z_]+)", lambda found: tokens[found[1]], draft.own_address)
     if config.generator == "hugo" and not address.startswith("/"):
         prefixed = parts["lang"] != config.language or "/{lang}/" in (config.url or "")
         address = f"{parts['lang']}/{address}" if prefixed else address

@@ -9,6 +9,8 @@ from pressline.problems import Unreadable, excerpt
 # Each flag, and the value of it that means private.
 _FLAGS = {"draft": True, "isdraft": True, "private": True, "headless": True, "published": False, "publish": False}
 _PRIVATE_STATES = ("draft", "private", "unpublished", "pending", "trash")
+PUBLISH_KEYS = ("publishdate", "pubdate", "pubdatetime", "publishedat", "publisheddate", "datepublished")
+EXPIRY_KEYS = ("expirydate", "unpublishdate")
 _DATE_KEYS = {"date": "date", "pubdate": "pubDate", "publishdate": "publishDate"}
 
 
@@ -48,7 +50,7 @@ def _refuse_near_miss(name: str, front: FrontMatter) -> None:
     if front.syntax == "toml" and name != "cascade" and flag(child(value, "draft")):
         message = f"draft = true is inside [{excerpt(key)}], so this would go out. Move it above [{excerpt(key)}]."
         raise Unreadable(message, front.line(name))
-    if not isinstance(value, str) or name in _FLAGS or name in _DATE_KEYS:
+    if not isinstance(value, str) or name in _FLAGS or name in _DATE_KEYS or name in PUBLISH_KEYS:
         return
     if (said := flag(value)) is not None:
         meant = [each for each, means_private in _FLAGS.items() if said == means_private and _one_slip(name, each)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
@@ -18,7 +19,7 @@ from pressline.drafts.outline import Outline
 from pressline.drafts.privacy import is_private
 from pressline.drafts.references import find_references
 from pressline.drafts.sections import inherited_privacy
-from pressline.drafts.targets import resolve
+from pressline.drafts.targets import is_local, resolve
 from pressline.drafts.typed import decode, one_line
 from pressline.problems import Problem, Unreadable, excerpt
 
@@ -85,7 +86,7 @@ def missing(draft: Draft, present: Container[str]) -> list[Problem]:
         if each.path is None or not each.certain or each.path in present:
             continue
         if each.is_asset:
-            what = "image" if each.kind == "image" else "file"
+            what = "file" if each.kind == "link" else "image"
             message = f"the {what} {excerpt(each.path)} is missing. Commit it, or correct the path and its capitals."
         else:
             message = (
@@ -142,17 +143,24 @@ def _references(fields: Fields, body: str, first_line: int) -> dict[str, Any]:
             return reference
 
     try:
-        references = tuple(map(resolved, find_references(body, first_line)))
+        references = tuple(map(resolved, find_references(body, first_line, mdx=fields.path.lower().endswith(".mdx"))))
     except Unreadable as error:
         fields.problems.append(Problem(fields.path, error.line and error.line + first_line - 1, error.message))
         references = ()
-    key, address = fields.cover() or (None, "")
-    cover = resolved(Reference(fields.front.line(key) or 1, (0, 0), "image", address)) if key else None
-    assets = (each.path for each in (cover, *references) if each and each.is_asset)
+    cover, pictures = None, {}
+    if found := fields.cover():
+        pictures[found] = cover = resolved(Reference(fields.front.line(found[0]) or 1, (0, 0), "image", found[1]))
+    for key, address in fields.pictures():
+        if (key, address) not in pictures and is_local(address) and not address.startswith("/"):
+            # It may as well be a file of the theme's, so nothing is said if it is not here.
+            with suppress(Unreadable):
+                picture = Reference(fields.front.line(key) or 1, (0, 0), "image", address, certain=False)
+                pictures[key, address] = resolve(picture, fields.path, fields.config)
+    assets = (each.path for each in (*pictures.values(), *references) if each.is_asset)
     return {
         "references": references,
         "cover": cover,
-        "cover_key": key,
+        "pictures": tuple((key, each) for (key, _), each in pictures.items()),
         "assets": tuple(dict.fromkeys(assets)),
         "links": tuple(dict.fromkeys(path for each in references for path in each.drafts)),
     }

@@ -32,8 +32,9 @@ _ATTRIBUTE = re.compile(r"""([\w:-]++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"'
 _SOURCE = re.compile(r"([^\s,]\S*?)(?:,?\s+[\d.]+[wx]|,(?=\s)|\s*\Z)")
 _END_OF_LINK = re.compile(r"</a\s*>|<a\s", re.IGNORECASE)
 _BEFORE_ADDRESS = re.compile(r"""(?:\]\(|\]: ?|=["']|\}\}|\}\}/)\Z""")
+_IMPORT = re.compile(r"""^import \w++ from ["'](\.\.?/[^"'\n]+\.(?:png|jpe?g|gif|webp|avif|svg))["']""", re.MULTILINE)
 _TOO_MANY = f"there are more than {MAX_REFERENCES:,} local links and images. Split the draft."
-Found = tuple[Literal["image", "link"], Span, str, Span, tuple[Span, ...]]
+Found = tuple[Literal["image", "link", "import"], Span, str, Span, tuple[Span, ...]]
 
 
 def read_tags(body: str) -> list[Tag]:
@@ -43,13 +44,14 @@ def read_tags(body: str) -> list[Tag]:
     return tags
 
 
-def find_references(body: str, first_line: int) -> list[Reference]:
+def find_references(body: str, first_line: int, *, mdx: bool) -> list[Reference]:
     """In the order of the text, and not yet resolved."""
     tags = read_tags(body)
     hints = [each.start() for each in _HINTS[0].finditer(body) if not _is_footnote(body, each.start())]
     hints += [each.start() for each in _HINTS[1].finditer(body) if _ADDRESS.search(each[0])]
     referring = [tag for tag in tags if names_a_page(tag) or _source(tag)]
-    hints += [tag.span[0] for tag in referring]
+    imports = list(_IMPORT.finditer(body)) if mdx else []
+    hints += [tag.span[0] for tag in referring] + [each.start() for each in imports]
     if not hints:
         return []
     if len(hints) > 5 * MAX_REFERENCES:
@@ -58,6 +60,9 @@ def find_references(body: str, first_line: int) -> list[Reference]:
     text = _mask(body, tags)
     outline = Outline(text, hints + [tag.span[0] for tag in blocks])
     found = [*_markdown(body, outline), *_html(body, text, outline)]
+    found += [
+        ("import", each.span(), each[1], each.span(1), ()) for each in imports if not outline.in_code(each.start())
+    ]
     addresses = sorted(each[3] for each in found)
     found += _shortcodes(tag for tag in referring if not outline.in_code(tag.span[0]) and not _in(addresses, tag.span))
     blocks = [tag for tag in blocks if not outline.in_code(tag.span[0])]
@@ -66,8 +71,8 @@ def find_references(body: str, first_line: int) -> list[Reference]:
     references, line, counted = [], first_line, 0
     for kind, span, target, target_span, markup in sorted(found, key=lambda each: (each[1], each[3])):
         line, counted = line + body.count("\n", counted, span[0]), span[0]
-        if is_local(target) and not _in(hidden, span) and not ("{" in target and _in(raw, span)):
-            references.append(Reference(line, span, kind, target, target_span=target_span, markup=markup))
+        if is_local(target) and not _in(hidden, span) and not ((is_raw := _in(raw, span)) and "{" in target):
+            references.append(Reference(line, span, kind, target, target_span=target_span, markup=markup, raw=is_raw))
     if len(references) > MAX_REFERENCES:
         raise Unreadable(_TOO_MANY)
     return references
@@ -107,14 +112,17 @@ def _html(body: str, text: str, outline: Outline) -> Iterator[Found]:
         is_link = element[2].lower() == "a"
         if is_link and (end := _END_OF_LINK.search(text, element.end())) and end[0][1] == "/":
             markup += (end.span(),)
-        kind: Literal["image", "link"] = "image" if element[2].lower() not in ("a", "iframe") else "link"
+        is_frame = element[2].lower() == "iframe"
         for attribute in _ATTRIBUTE.finditer(text, element.end(2), element.end() - 1):
             name, value = attribute[1].lower(), attribute.span(attribute.lastindex or 0)
             if attribute.lastindex == 1 or name not in ("src", "href", "poster", "data", "srcset"):
                 continue
             sources = _SOURCE.finditer(text, value[0], min(value[1], value[0] + 2000))
             for span in [each.span(1) for each in sources] if name == "srcset" else [value]:
-                yield kind, element.span(), html.unescape(body[slice(*span)]).strip(), span, markup
+                target = html.unescape(body[slice(*span)]).strip()
+                if not re.match(r"\{[^{%]", target):  # MDX's expressions are not addresses.
+                    is_page = is_link or (is_frame and not re.search(r"\.html?(?:[?#]|$)", target))
+                    yield "link" if is_page else "image", element.span(), target, span, markup
 
 
 def _source(tag: Tag) -> tuple[str, Span] | None:

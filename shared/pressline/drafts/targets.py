@@ -14,6 +14,7 @@ from pressline.problems import Unreadable, excerpt
 _ELSEWHERE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//|[#?]|$")
 _SITE_ROOT = re.compile(r"(?:\{\{-?\s*site\.(?:base)?url\s*-?\}\})+")
 _FILE = re.compile(r"\.(?!html?$|php$)\d?[a-z][a-z0-9]{0,9}$", re.IGNORECASE)
+_ALIAS = re.compile(r"[@~]/|@")
 _URL_FILTER = re.compile(r"\|\s*(?:relative_url|absolute_url|prepend:\s*site\.baseurl)")
 
 
@@ -40,11 +41,17 @@ def resolve(reference: Reference, draft_path: str, config: Config) -> Reference:
     address, mark, fragment = target.partition("#")
     reference = replace(reference, fragment=mark + fragment)
     written = unquote(address.partition("?")[0]).replace("\\", "/")
+    if config.generator == "astro" and reference.kind == "image" and (alias := _ALIAS.match(written)):
+        # The site's tsconfig says what an alias means. This is what it usually says.
+        folder = config.sites[0].folder if config.sites else config.drafts
+        path = posixpath.normpath(f"{f'/{folder}/'.partition('/src/')[0]}/src/{written[alias.end() :]}".lstrip("/"))
+        _refuse_unsafe(path, path)
+        return replace(reference, path=path, is_asset=True, certain=False)
     if written.startswith("@/"):
         return _maybe(reference, _from_root(written[2:], config), config)
     folder = posixpath.dirname(draft_path)
     path = posixpath.normpath(posixpath.join(folder, written))
-    if reference.kind == "link" and not _FILE.search(written):
+    if reference.kind == "link" and not _FILE.search(written) and not _is_bundled_html(path, draft_path):
         # A browser resolves it from the post's address, which is a folder even where the draft is a file.
         as_served = posixpath.normpath(posixpath.join(folder, "post", written))
         pages = [re.sub(r"(/index)?\.html?$", "", each) for each in (path, as_served)]
@@ -53,6 +60,13 @@ def resolve(reference: Reference, draft_path: str, config: Config) -> Reference:
         return replace(reference, path=path, drafts=(path,))
     _refuse_unsafe(path, written)
     return replace(reference, path=path, is_asset=True)
+
+
+def _is_bundled_html(path: str, draft_path: str) -> bool:
+    """Elsewhere, an address that ends in .html is another page's."""
+    folder, _, name = draft_path.rpartition("/")
+    in_bundle = name.startswith("index.") and path.startswith(folder + "/")
+    return in_bundle and path.endswith((".html", ".htm")) and path != f"{folder}/index.html"
 
 
 def _refuse_unsafe(path: str, written: str) -> None:

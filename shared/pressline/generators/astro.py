@@ -4,9 +4,9 @@ import posixpath
 from urllib.parse import quote
 
 from pressline.drafts.model import Draft
-from pressline.drafts.place import base_path
 from pressline.generators.header import Header
-from pressline.generators.post import Copy, Post, asset_name, common_header, join
+from pressline.generators.post import Copy, Post, asset_name, join, public
+from pressline.generators.spelling import common_header
 
 
 def path(post: Post) -> str:
@@ -14,14 +14,11 @@ def path(post: Post) -> str:
 
 
 def asset(post: Post, source: str, draft_path: str) -> Copy:
-    lang = post.place.lang if post.is_translation else ""
-    address = join("assets/posts", lang, post.place.folder, post.place.slug, asset_name(source, draft_path))
-    written = f"{base_path(post.config)}/{quote(address)}"
-    return Copy(join(post.root("src"), "public", address), written, post.served("/" + address))
+    return public(post, source, draft_path, join(post.root("src"), "public"))
 
 
-def cover(post: Post, source: str, draft_path: str) -> Copy:
-    """A schema's image() wants a file near the entry."""
+def picture(post: Post, source: str, draft_path: str) -> Copy:
+    """A schema's image() and MDX's import want a file near the entry."""
     name = join(post.place.slug, asset_name(source, draft_path))
     return Copy(join(posixpath.dirname(path(post)), name), "./" + name, None)
 
@@ -32,6 +29,8 @@ def link(post: Post, other: Post) -> str:
 
 def header(post: Post, draft: Draft) -> Header:
     result = common_header(draft, post.config, toml=False)
+    # To a schema, an optional key may be absent but not blank.
+    result.remove(*(key for key, value in draft.front.table.items() if value is None))
     result.set("pubDate", post.date)
     if result.has("date"):
         result.set("date", draft.written or post.date)

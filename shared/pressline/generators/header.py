@@ -50,11 +50,10 @@ class Header:
 
     def replace(self, key: str, old: str, new: str) -> None:
         """Changes a value wherever it is nested under the key."""
-        value = re.compile(rf"""(?<=[\s"'\[,]){re.escape(old)}(?=["'\]}},]|\s*$|\s+[#}}\]])""", re.MULTILINE)
         for entries in (self.entries, self.tables):
             for index, (name, text) in enumerate(entries):
                 if fold(name) == fold(key):
-                    entries[index] = name, value.sub(lambda _: new, text)
+                    entries[index] = name, replace_value(text, old, new)
 
     def text(self, marker: str) -> str:
         fence = "+++\n" if self.is_toml else "---\n"
@@ -68,6 +67,13 @@ class Header:
         if isinstance(value, str) and not self.is_toml and _is_plain(value):
             return value
         return json.dumps(value, ensure_ascii=False)
+
+
+def replace_value(text: str, old: str, new: str) -> str:
+    """Changes each whole value that is `old`, in YAML or TOML."""
+    if old == new:
+        return text
+    return re.sub(rf"""(?m)(?<=[\s"'\[,]){re.escape(old)}(?=["'\]}},]|\s*$|\s+[#}}\]])""", lambda _: new, text)
 
 
 def _is_plain(text: str) -> bool:

@@ -5,7 +5,10 @@ import re
 
 from pressline.drafts.model import Draft
 from pressline.generators.header import Header
-from pressline.generators.post import Copy, Post, asset_name, common_header, join
+from pressline.generators.post import Copy, Post, asset_name, join
+from pressline.generators.spelling import common_header, list_terms
+
+BASE = "{{ site.baseurl }}"
 
 
 def path(post: Post) -> str:
@@ -15,13 +18,13 @@ def path(post: Post) -> str:
 def asset(post: Post, source: str, draft_path: str) -> Copy:
     lang = post.place.lang if post.is_translation else ""
     address = join("assets/posts", lang, _name(post), asset_name(source, draft_path))
-    return Copy(join(post.root("_posts"), address), "{{ site.baseurl }}/" + address, post.served("/" + address))
+    return Copy(join(post.root("_posts"), address), f"{BASE}/{address}", post.served("/" + address))
 
 
-def cover(post: Post, source: str, draft_path: str) -> Copy:
+def picture(post: Post, source: str, draft_path: str) -> Copy:
     """Front matter is not run through Liquid. Themes add the base themselves."""
     copy = asset(post, source, draft_path)
-    return Copy(copy.path, copy.written.removeprefix("{{ site.baseurl }}"), copy.url)
+    return Copy(copy.path, copy.written.removeprefix(BASE), copy.url)
 
 
 def link(post: Post, other: Post) -> str:
@@ -35,8 +38,7 @@ def header(post: Post, draft: Draft) -> Header:
         result.set("layout", "post")
     if result.has("slug"):
         result.set("slug", post.place.slug)
-    if draft.tags:
-        result.set("tags", draft.tags)
+    list_terms(result, draft)
     if post.is_translation:
         result.set("lang", post.place.lang)
     # Jekyll knows no languages, and takes an address's date in the time zone of the machine that builds.
@@ -46,6 +48,8 @@ def header(post: Post, draft: Draft) -> Header:
         result.set("permalink", post.address)
     elif post.is_translation:
         result.set("permalink", f"/{post.place.lang}/:year/:month/:day/:title:output_ext")
+    else:
+        result.remove("permalink")
     return result
 
 

@@ -23,6 +23,9 @@ def asset(post: Post, source: str, draft_path: str) -> Copy:
     return Copy(copy, written, urljoin(post.url, written) if post.url and served else None)
 
 
+picture = asset
+
+
 def link(post: Post, other: Post) -> str:
     return quote(relative(path(other), path(post)))
 

@@ -2,24 +2,15 @@
 
 import posixpath
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import quote, unquote
 
 from pressline.config import Config, DestinationConfig
-from pressline.drafts.dates import read_date
-from pressline.drafts.fields import EXPIRY_KEYS, PUBLISH_KEYS
-from pressline.drafts.frontmatter import fold
-from pressline.drafts.model import Draft
 from pressline.drafts.names import short_hash, slugify
 from pressline.drafts.place import Place, base_path, section, split_url
-from pressline.drafts.tree import flag
-from pressline.generators.header import Header
-from pressline.problems import Unreadable
 
 _SAFE_PATH = re.compile(r"(?:[A-Za-z0-9][A-Za-z0-9_-]*/)*[A-Za-z0-9][A-Za-z0-9_-]*\.[A-Za-z0-9]+")
-_DATE_KEYS = ("published", *PUBLISH_KEYS, *EXPIRY_KEYS, "lastmod", "modified", "updated", "updateddate")
 
 
 @dataclass(frozen=True)
@@ -64,13 +55,17 @@ class Post:
         return join(self.place.folder, f"{self.place.date[:10]}-{self.place.slug}" if dated else self.place.slug)
 
     @property
+    def bundle_lang(self) -> str:
+        return (self.site.generator == "zola" and self.place.lang_spelled) or self.place.lang
+
+    @property
     def bundle_file(self) -> str:
-        return join(self.folder, self.bundle, f"index.{self.lang_mark}.md" if self.lang_mark else "index.md")
+        return join(self.folder, self.bundle, f"index.{self.bundle_lang}.md" if self.lang_mark else "index.md")
 
     @property
     def bundle_address(self) -> str:
         """Where Hugo and Zola serve it when nothing says otherwise."""
-        lang = self.place.lang if self.is_translation else ""
+        lang = self.bundle_lang if self.is_translation else ""
         return f"/{join(lang, section(self.site.folder, self.config), self.place.folder, self.place.slug)}/"
 
     def root(self, before: str) -> str:
@@ -120,21 +115,14 @@ def bundled(post: Post, asset: str, draft_path: str) -> Copy:
     return Copy(join(post.folder, post.bundle, name), name, url)
 
 
-def common_header(draft: Draft, config: Config, *, toml: bool) -> Header:
-    """The front matter with the keys that Pressline reads loosely spelled as generators demand."""
-    header = Header(draft.front, toml=toml)
-    header.set("title", draft.title)
-    for key, value in draft.front.table.items():
-        name = fold(key)
-        if name == "tags" and (draft.tags or not value):
-            header.set(name, draft.tags)
-        elif name == "description" and draft.description and value == draft.description:
-            header.set(name, draft.description)
-        elif name in ("draft", "published") and (said := flag(value)) is not None:
-            header.set(name, said)
-        elif name in ("draft", "description", *_DATE_KEYS) and not value:
-            header.remove(name)
-        elif name in _DATE_KEYS and isinstance(value, str):
-            with suppress(Unreadable):  # A date that Pressline has no use for is the generator's to judge.
-                header.set(key, read_date(value, config.timezone))
-    return header
+def public(post: Post, asset: str, draft_path: str, folder: str) -> Copy:
+    """An asset in the folder that the generator serves as it is."""
+    lang = post.place.lang if post.is_translation else ""
+    address = join("assets/posts", lang, post.bundle, asset_name(asset, draft_path))
+    return Copy(join(folder, address), f"{base_path(post.config)}/{quote(address)}", post.served("/" + address))
+
+
+def bundle_link(post: Post, other: Post) -> str:
+    """Not relref or @/, which fail the whole build as soon as the other post is withdrawn."""
+    here, there = (each.address or each.bundle_address for each in (post, other))
+    return quote(posixpath.relpath(there, posixpath.dirname(here))) + ("/" if there.endswith("/") else "")

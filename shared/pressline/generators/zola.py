@@ -2,25 +2,32 @@
 
 from pressline.drafts.model import Draft
 from pressline.generators.header import Header
-from pressline.generators.post import Copy, Post, bundled, common_header
+from pressline.generators.post import Post, bundle_link, bundled
+from pressline.generators.spelling import common_header
+
+asset = picture = bundled
+link = bundle_link
 
 
 def path(post: Post) -> str:
     return post.bundle_file
 
 
-def asset(post: Post, source: str, draft_path: str) -> Copy:
-    return bundled(post, source, draft_path)
-
-
-def link(post: Post, other: Post) -> str:
-    return "@/" + f"/{path(other)}".partition("/content/")[2]
-
-
 def header(post: Post, draft: Draft) -> Header:
-    result = common_header(draft, post.config, toml=True)
+    result = common_header(draft, post.config, toml=True, dates=("updated",))
     result.set("date", post.date)
     result.set("slug", post.place.slug)
-    if post.address and (post.address != post.bundle_address or post.place.own_address):
+    if post.address:
         result.set("path", post.address)
+    else:
+        result.remove("path")
+    # Zola ignores a key that it does not know, and fails the whole build over one of another type than it expects.
+    table = draft.front.table
+    for key in ("authors", "aliases"):
+        if isinstance(value := table.get(key), str):
+            result.set(key, (value,))
+        elif key in table and not value:
+            result.remove(key)
+    if not isinstance(table.get("description", ""), str):
+        result.remove("description")
     return result
