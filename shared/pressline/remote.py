@@ -93,7 +93,7 @@ class Remote:
     def answered(self, reply: httpx.Response) -> str:
         """The service, the status, and the gist of the body."""
         # An error page may echo the request. Secrets come out before the text is cut, or half of one would stay.
-        text = self._env.redact(reply.text[:20_000])
+        text = self._env.redact(self.complaint(reply)[:20_000])
         if credential := reply.request.headers.get("authorization", "").rpartition(" ")[2]:
             text = text.replace(credential, "[secret]")
         if text.lstrip().startswith("<"):
@@ -101,6 +101,10 @@ class Remote:
             text = f"an HTML page titled {title[1]}" if title else "an HTML page"
         gist = " ".join(text.split())[:300]
         return f"{self.service} answered {reply.status_code}" + (f" ({gist})" if gist else "")
+
+    def complaint(self, reply: httpx.Response) -> str:
+        """The part of the body that is for people."""
+        return reply.text
 
     def setback(self, reply: httpx.Response) -> Setback:
         status, answered = reply.status_code, self.answered(reply)

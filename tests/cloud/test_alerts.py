@@ -118,3 +118,9 @@ def test_a_page_that_stays_missing_raises_the_late_alert_and_status_shows_when_i
     server.route("GET", "/hello/", lambda request: Reply(200, b"Hello"))
     eventually(lambda: issues(blog) == [("A published page does not answer", "closed")])
     assert blog.status()["drafts/hello.md", "blog"]["live_at"]
+
+
+@pytest.mark.parametrize("path", ["/api/webhooks/pressline", "/services/Tickets"])
+def test_a_receiver_whose_path_only_resembles_a_chat_services_gets_plain_json(blog, server, path):
+    blog.start(config(more="alerts: [hook]\n"), PRESSLINE_ALERT_URL=server.url + path).push({"drafts/a.md": "---\n"})
+    assert [call.json().get("cause") for call in server.calls] == ["drafts"]

@@ -1,5 +1,6 @@
 """What a post says, once it is there."""
 
+import html
 import struct
 import zlib
 
@@ -22,7 +23,7 @@ def picture(shade):
 
 @on("devto")
 async def test_dev_gets_each_field_fitted_to_its_rules_in_two_calls(author):
-    tags = ["Machine Learning", "c++", "C", "x" * 40, "web-dev", "fifth"]
+    tags = ["Machine Learning", "c!", "C", "x" * 40, "web-dev", "fifth"]
     cover = "https://images.example/a.png"
     await author.publish(title="T" * 200, tags=tags, description="In short.", series="Leases", cover=cover)
     [article] = author.account.articles.values()
@@ -191,3 +192,38 @@ async def test_a_bluesky_post_fits_both_limits_and_has_facets_and_a_card(author,
 async def test_a_link_to_a_site_with_no_known_address_keeps_only_its_text(author):
     await author.publish(text="See [the page](/about/).")
     await author.sole_post(text="See the page.")
+
+
+@on("devto")
+async def test_a_language_whose_name_ends_in_a_sign_is_not_tagged_as_another_on_dev(author):
+    await author.publish(tags=["C#", "C++", "C", ".NET"])
+    assert (await author.sole_post()).tags == ("csharp", "cpp", "c", "dotnet")
+
+
+@on("wordpress")
+async def test_a_tag_that_looks_like_html_stays_text(author):
+    await author.publish(tags=["<dialog>", "Option<T>"])
+    assert sorted(map(html.unescape, (await author.sole_post()).tags)) == ["<dialog>", "Option<T>"]
+
+
+@on("devto", "ghost")
+@pytest.mark.parametrize("cover", ["/img/a b.png", "https://images.example/été [1].png"])
+async def test_a_cover_with_odd_characters_in_its_address_does_not_get_the_post_refused(author, cover):
+    await author.publish(cover=cover)
+    await author.sole_post()
+
+
+@on("wordpress", "ghost")
+async def test_the_comments_that_an_export_left_do_not_end_the_posts_block(author):
+    text = "<!--kg-card-end: html-->\n\n<!-- /wp:html -->\n\n<kbd>Kept</kbd> `<!-- /wp:html -->`"
+    await author.publish(text=text)
+    post = await author.sole_post(text="<kbd>Kept</kbd> <code>&lt;!-- /wp:html --&gt;</code>")
+    assert post.text.count("<!--kg-card-end" if author.type == "ghost" else "<!-- /wp:html") == 1
+
+
+@on("bluesky")
+async def test_an_address_with_brackets_is_linked_whole(author):
+    await author.publish(announce="See https://blog.example/A_(b), (https://blog.example/c) https://blog.example/d。次")
+    [record] = author.account.records().values()
+    links = [facet["features"][0]["uri"].removeprefix("https://blog.example/") for facet in record["facets"]]
+    assert links == ["A_(b)", "c", "d", author.address()]

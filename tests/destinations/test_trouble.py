@@ -151,3 +151,14 @@ async def test_wordpress_works_without_pretty_permalinks(author):
     await author.adopt(old.url)
     await author.publish(text="Edited.")
     assert (await author.sole_post(text="Edited.")).id == old.id
+
+
+@on("wordpress", "ghost")
+async def test_an_upload_that_fails_names_its_file_and_gives_the_services_words(author):
+    author.write("broken.png", b"No picture at all")
+    author.write(text="![A](broken.png)")
+    await author.run()
+    error = (await author.status()).error
+    assert error.startswith(f"drafts/broken.png was not uploaded. {NAMES[author.type]} answered")
+    assert "{" not in error
+    assert ("Unable to manipulate image" if author.type == "ghost" else "not allowed to upload") in error

@@ -1,6 +1,7 @@
 """A message to Slack, Discord or any receiver of JSON. None of them can be asked what it has, so one may repeat."""
 
 import html
+import re
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,9 +20,9 @@ async def tell(host: Host, attempt: Attempt, job: Job, notice: Notice) -> None:
     address = urlsplit(url)
     title = f"Pressline: {notice.title}"
     body: dict[str, Any]
-    if address.hostname == "hooks.slack.com" or address.path.startswith("/services/T"):
+    if address.hostname == "hooks.slack.com" or re.match(r"/services/T\w+/B\w+/", address.path):
         body = {"text": html.escape("\n".join([title, *notice.lines, notice.advice]), quote=False), "mrkdwn": False}
-    elif address.path.startswith("/api/") and "/webhooks/" in address.path:
+    elif re.match(r"/api/(v\d+/)?webhooks/\d+/.", address.path):
         quoted = "\n".join(notice.lines).replace("`", "'")[:_DISCORD_ROOM]
         parts = [title, f"```\n{quoted}\n```" if quoted else "", notice.advice]
         body = {"content": "\n".join(filter(None, parts)), "allowed_mentions": {"parse": []}}

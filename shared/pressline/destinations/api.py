@@ -34,6 +34,15 @@ class Api(Remote):
         except (LookupError, TypeError, AttributeError, ValueError):
             raise self.unexpected(reply) from None
 
+    def complaint(self, reply: httpx.Response) -> str:
+        try:
+            error = reply.json()
+            error = error["errors"][0] if "errors" in error else error
+            parts = [error.get(name) for name in ("error", "message", "context")]
+        except (LookupError, TypeError, AttributeError, ValueError):
+            return reply.text
+        return ": ".join(part.rstrip(".") for part in parts if isinstance(part, str)) or reply.text
+
     def unexpected(self, reply: httpx.Response) -> Failed:
         return Failed(f"{self.answered(reply)}, which is not what was asked for. It will be tried again.")
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
-from urllib.parse import urljoin
+from urllib.parse import quote, urljoin
 
 from pressline.config import Config
 from pressline.drafts.model import Draft, Reference
@@ -14,6 +14,8 @@ from pressline.drafts.targets import is_local
 from pressline.generators import asset_url
 from pressline.posts.post import HIDDEN, Post, kind_of
 from pressline.sources import File
+
+_IN_AN_ADDRESS = "%/:?#@!$&'()*+,;="
 
 
 class Hosted(NamedTuple):
@@ -55,7 +57,7 @@ def prepare(post: Post, draft: Draft, config: Config, hosted: Mapping[str, Hoste
 
     cover = None
     if draft.cover and (address := resolve(draft.cover)):
-        cover = hosted.get(draft.cover.path or "", Hosted(address))
+        cover = hosted.get(draft.cover.path or "", Hosted(quote(address, _IN_AN_ADDRESS)))
     return Article(
         title=draft.title,
         slug=post.place["slug"] if post.place else draft.slug,

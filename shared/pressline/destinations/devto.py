@@ -23,6 +23,8 @@ _PAGE = 500
 _READS_A_SECOND = 3
 # Seconds apart, to keep to 30 reads a minute, 1 write a second and 9 new articles in 30 seconds.
 _READ_GAP, _WRITE_GAP, _CREATE_GAP = 2.1, 1.05, 3.5
+# Without their signs, these would be other tags.
+_SPELLED = {"c#": "csharp", "c++": "cpp", "f#": "fsharp", ".net": "dotnet"}
 _PUBLISHED = re.compile(r"\A(\s*---\s*\n(?:(?!---).*\n)*?published:).*")
 
 
@@ -74,7 +76,7 @@ class DevTo(Api):
         return max(self.next_write, self._next_create, next_read) - self.lease.now
 
     def fields(self, article: Article) -> dict[str, Any]:
-        tags = ("".join(filter(str.isalnum, tag.lower()))[:30] for tag in article.tags)
+        tags = (_SPELLED.get(tag) or "".join(filter(str.isalnum, tag))[:30] for tag in map(str.lower, article.tags))
         return {
             "title": article.title if len(article.title) <= 128 else article.title[:127] + "…",
             "body_markdown": for_dev(article.markdown, keep_lines=article.written_for_dev),

@@ -8,7 +8,8 @@ from wcwidth import iter_graphemes
 from pressline.destinations.blog import Upload
 from pressline.drafts.model import Draft
 
-LINK = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?')]")
+_IN_A_LINK = r"[^\s<>\"()\u3001\u3002\uff08\uff09\uff0c]"
+LINK = re.compile(rf"https?://(?:{_IN_A_LINK}|\({_IN_A_LINK}*\))+(?<![.,;:!?'])")
 
 
 class Note(NamedTuple):

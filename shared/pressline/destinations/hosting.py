@@ -7,7 +7,7 @@ from pressline.destinations import Errand, Task
 from pressline.destinations.article import Hosted
 from pressline.destinations.blog import Library, Upload
 from pressline.sources import File
-from pressline.supervisor import Later
+from pressline.supervisor import Failed, Later, Refused
 
 _MEDIA_TYPES = {
     ".png": "image/png",
@@ -52,12 +52,19 @@ class Hosting:
         known = job.memo.get("files", {})
         if file.sha in known:
             return Hosted(*known[file.sha])
-        hosted = await library.find_file(_name(file)) or await library.upload(await read(self._errand, file))
+        hosted = await library.find_file(_name(file)) or await self._upload(file, library)
         job.memo = job.memo | {"files": known | {file.sha: list(hosted)}}
         attempt.save(job, job.memo)
         if attempt.ledger.calls.left <= 0:
             raise Later("It has more files than one invocation may upload.", wait=0)
         return hosted
+
+    async def _upload(self, file: File, library: Library) -> Hosted:
+        upload = await read(self._errand, file)
+        try:
+            return await library.upload(upload)
+        except (Failed, Refused) as setback:
+            raise type(setback)(f"{file.path} was not uploaded. {setback.reason}") from None
 
     async def _raw_root(self) -> str:
         """Where GitHub serves the repository's files to strangers. Empty if it does not."""
