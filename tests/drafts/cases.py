@@ -198,6 +198,7 @@ CASES += [
         "<!-- a\nb -->\n![](https://e.com/b.png)\n\n# The *`async`* C# way #\n", expect={"title": "The async C# way"}
     ),
     whole("# A\tb\x7f\u2028Cafe\u0301\n", expect={"title": "A b Café"}),
+    whole("import Note from '../Note.astro';\n\n# Hello\n", file="a.mdx", expect={"title": "Hello"}),
     whole("```sh\n# a comment\n```\n", error="no title"),
     whole("---\ntitle: >\n  Two\n  lines\n---\n", expect={"title": "Two lines"}),
     whole("---\ntitle: 2026-03-04\n---\n", expect={"title": "2026-03-04"}),

@@ -140,3 +140,8 @@ def test_a_file_that_hugo_would_take_for_content_goes_among_its_static_files(nam
     config = configured(URL, "hugo")
     url = asset_url(placed(config, "drafts/a/index.md"), f"drafts/a/{name}", "drafts/a/index.md", config)
     assert url == f"https://example.com/assets/posts/a/{name}"
+
+
+@pytest.mark.parametrize(("layout", "kept"), [("post", False), ("../../layouts/Post.astro", True)])
+def test_astro_is_given_no_layout_that_it_cannot_import(layout, kept):
+    assert ("layout" in front_of(made("astro", f"layout: {layout}", path="drafts/a.mdx"))) == kept

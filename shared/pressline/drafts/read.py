@@ -23,9 +23,9 @@ from pressline.drafts.targets import is_local, resolve
 from pressline.drafts.typed import decode, one_line
 from pressline.problems import Problem, Unreadable, excerpt
 
-# Comments, and a banner or badges, may stand above the title.
+# Comments, a banner or badges, and MDX's imports may stand above the title.
 _HEADING = re.compile(
-    r"(?>(?:\s*+(?:<!--.*?-->|\[?!\[[^\n]*+))*)(?>(?:[ \t]*+\n)*)"
+    r"(?>(?:\s*+(?:<!--.*?-->|(?:\[?!\[|import )[^\n]*+))*)(?>(?:[ \t]*+\n)*)"
     r"(?P<all> {0,3}(?:#[ \t]++(?P<atx>[^\n]++)|(?P<setext>\S[^\n]*+)\n {0,3}=++[ \t]*+)(?:\n|\Z)\n*+)",
     re.DOTALL,
 )

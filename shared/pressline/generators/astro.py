@@ -13,6 +13,11 @@ def path(post: Post) -> str:
     return join(post.folder, _id(post)) + (".mdx" if post.place.origin.lower().endswith(".mdx") else ".md")
 
 
+def twins(post: Post) -> tuple[str, ...]:
+    stem, ending = posixpath.splitext(path(post))
+    return (f"{stem}/index{ending}",)
+
+
 def asset(post: Post, source: str, draft_path: str) -> Copy:
     return public(post, source, draft_path, join(post.root("src"), "public"))
 
@@ -38,6 +43,8 @@ def header(post: Post, draft: Draft) -> Header:
     if draft.tags:
         result.set("tags", draft.tags)
     result.remove("slug")  # It would replace the whole id, language and all. The file's name has it.
+    if isinstance(layout := draft.front.table.get("layout"), str) and "/" not in layout:
+        result.remove("layout")  # MDX would import it.
     return result
 
 

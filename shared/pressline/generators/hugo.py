@@ -5,7 +5,7 @@ from dataclasses import replace
 from pressline.drafts.model import Draft
 from pressline.drafts.place import split_url
 from pressline.generators.header import Header
-from pressline.generators.post import Copy, Post, bundle_link, bundled, join, public
+from pressline.generators.post import Copy, Post, bundle_link, bundle_twins, bundled, join, public
 from pressline.generators.spelling import common_header, list_terms
 
 # To Hugo, even DEV's `published: true` is a date.
@@ -16,6 +16,12 @@ _CONTENT = (".html", ".htm", ".org", ".rst", ".ad", ".adoc", ".asciidoc", ".pdc"
 
 def path(post: Post) -> str:
     return post.bundle_file
+
+
+def twins(post: Post) -> tuple[str, ...]:
+    # Hugo builds no page that lies inside another's bundle.
+    around = [join(post.folder, post.place.folder, "index.md")] if post.place.folder else []
+    return (*bundle_twins(post), *around)
 
 
 def asset(post: Post, source: str, draft_path: str) -> Copy:

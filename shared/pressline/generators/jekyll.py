@@ -15,6 +15,10 @@ def path(post: Post) -> str:
     return join(post.folder, post.lang_mark, _name(post) + ".md")
 
 
+def twins(post: Post) -> tuple[str, ...]:
+    return (path(post).removesuffix(".md") + ".markdown",)
+
+
 def asset(post: Post, source: str, draft_path: str) -> Copy:
     lang = post.place.lang if post.is_translation else ""
     address = join("assets/posts", lang, _name(post), asset_name(source, draft_path))

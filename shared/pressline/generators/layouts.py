@@ -14,6 +14,9 @@ from pressline.generators.post import Copy, Post
 class Layout(Protocol):
     def path(self, post: Post) -> str: ...
 
+    def twins(self, post: Post) -> tuple[str, ...]:
+        """The likeliest other paths at which a page would be in the post's way. Each costs a look at the site."""
+
     def asset(self, post: Post, source: str, draft_path: str) -> Copy: ...
 
     def picture(self, post: Post, source: str, draft_path: str) -> Copy:

@@ -24,7 +24,7 @@ class Page:
     path: str
     text: str
     assets: dict[str, str]  # Each file's path on the site, and the path that it is copied from.
-    twins: tuple[str, ...] = ()  # Other paths from which the generator would make a page at the same address.
+    twins: tuple[str, ...] = ()  # Other paths at which a page would be in this one's way.
 
 
 def site_page(
@@ -76,9 +76,7 @@ def site_page(
             header.remove(key)
     if draft.heading and not draft.front.get("title"):
         edits.append((draft.heading, ""))  # The theme shows the title.
-    bundle, is_bundle, ending = path.rpartition("/index.")
-    twins = (f"{bundle}.{ending}",) if is_bundle else ()
-    return Page(path, header.text(marker(assets)) + apply(draft.body, edits), assets, twins)
+    return Page(path, header.text(marker(assets)) + apply(draft.body, edits), assets, layout.twins(post))
 
 
 def _edits(

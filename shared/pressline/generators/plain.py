@@ -12,6 +12,10 @@ def path(post: Post) -> str:
     return _mirrored(post, post.place.origin)
 
 
+def twins(post: Post) -> tuple[str, ...]:
+    return ()
+
+
 def asset(post: Post, source: str, draft_path: str) -> Copy:
     if inside(source, post.config.drafts):
         copy = _mirrored(post, source)

@@ -122,6 +122,15 @@ def public(post: Post, asset: str, draft_path: str, folder: str) -> Copy:
     return Copy(join(folder, address), f"{base_path(post.config)}/{quote(address)}", post.served("/" + address))
 
 
+def bundle_twins(post: Post) -> tuple[str, ...]:
+    """The bundle as a single file, and both with the ending that the author gave the draft."""
+    bundle, _, ours = post.bundle_file.rpartition("/index")
+    lang = post.place.lang_spelled if f".{post.place.lang_spelled}." in post.place.origin else post.lang_mark
+    theirs = f".{lang}" * bool(lang) + posixpath.splitext(post.place.origin)[1]
+    names = (bundle + ours, bundle + theirs, f"{bundle}/index{theirs}")
+    return tuple(name for name in dict.fromkeys(names) if name != post.bundle_file)
+
+
 def bundle_link(post: Post, other: Post) -> str:
     """Not relref or @/, which fail the whole build as soon as the other post is withdrawn."""
     here, there = (each.address or each.bundle_address for each in (post, other))

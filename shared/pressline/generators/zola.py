@@ -2,11 +2,12 @@
 
 from pressline.drafts.model import Draft
 from pressline.generators.header import Header
-from pressline.generators.post import Post, bundle_link, bundled
+from pressline.generators.post import Post, bundle_link, bundle_twins, bundled
 from pressline.generators.spelling import common_header
 
 asset = picture = bundled
 link = bundle_link
+twins = bundle_twins
 
 
 def path(post: Post) -> str:
