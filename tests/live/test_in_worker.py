@@ -93,6 +93,24 @@ def test_the_page_shows_a_new_post_without_being_touched(worker, github, page):
     assert page.url == f"{worker.url}/live"
 
 
+@pytest.mark.usefixtures("client")
+def test_a_link_with_the_token_logs_in_a_tab_that_is_asking_for_it(worker, page):
+    page.goto(f"{worker.url}/live")
+    page.goto(f"{worker.url}/live#token={TOKEN}")
+    page.get_by_role("heading", name="Nothing is waiting").wait_for()
+    assert page.url == f"{worker.url}/live"
+
+
+@pytest.mark.usefixtures("client")
+def test_on_a_phone_a_pause_is_one_tap_away_from_a_long_list(worker, github, page):
+    github.push({f"drafts/{number}.md": draft(f"Post {number}", draft=True) for number in range(25)})
+    worker.idle()
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(f"{worker.url}/live#token={TOKEN}")
+    page.get_by_role("link", name="Runners and pauses").click()
+    assert 0 < page.get_by_role("button", name="Pause blog").bounding_box()["y"] < 740
+
+
 def test_each_route_of_the_worker_refuses_a_request_without_the_token(worker, client):
     worker.clear_records()
     assert {client.request(method, path).status_code for method, path in guarded_requests()} == {401}

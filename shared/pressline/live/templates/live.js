@@ -86,11 +86,14 @@ if ("refresh" in main.dataset) {
 }
 
 // The link that `pressline live` prints has its token in the fragment, which no server or log sees.
-const token = new URLSearchParams(location.hash.slice(1)).get("token");
-if (token) {
+function logInByLink() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (!token) return;
   history.replaceState(null, "", location.pathname + location.search);
   if (byId("login")) {
     byId("token").value = token;
     byId("login").submit();
   }
 }
+logInByLink();
+addEventListener("hashchange", logInByLink);
