@@ -15,18 +15,18 @@ jobs:
   test:
     name: Lint and test
     runs-on: ubuntu-24.04
-    timeout-minutes: 20
+    # The tests against real servers need Debian's packages, and micromamba fetches Node, Hugo and actionlint.
+    container:
+      image: mambaorg/micromamba:2-debian12-slim
+      options: --user root --init
+    timeout-minutes: 60
     permissions:
       contents: read
     steps:
+      - name: Install git, make and Python
+        run: apt-get update -qq && apt-get install -qq --no-install-recommends ca-certificates git make python3-venv
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: actions/setup-node@2028fbc5c25fe9cf00d9f06a71cc4710d4507903 # v6.0.0
-        with:
-          node-version: 24
-      - name: Install actionlint
-        run: GOBIN="$PWD/.tools/bin" go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
-      # `make test-real` needs Debian's packages, which this image lacks.
       - name: Lint and test
-        run: make --keep-going lint test
+        run: .ci/run
