@@ -15,7 +15,7 @@ from pressline.live.app import Live
 from pressline.runner import Runner
 from pressline.supervisor import LedgerError
 from pressline_cli.output import say
-from pressline_cli.steer import LEFT_TO_THE_WORKER
+from pressline_cli.steer import left_to_the_worker
 
 _STAY = 60
 
@@ -31,7 +31,7 @@ async def serve(host: Host, listener: socket.socket) -> None:
 
     async def wake(kinds: Sequence[str]) -> str:
         if not host.folder:
-            return LEFT_TO_THE_WORKER
+            return await left_to_the_worker(Runner(host))
         # Any number of runners may share a ledger, so this need not wait for an earlier one.
         runs.add(task := asyncio.create_task(run()))
         task.add_done_callback(runs.discard)

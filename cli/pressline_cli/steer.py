@@ -9,14 +9,18 @@ import click
 from pressline import steering
 from pressline.live.actions import Answer, Malformed, Order, carry_out
 from pressline.runner import Runner
-from pressline.status import NotFound
+from pressline.status import NotFound, in_general
 from pressline_cli.conclusion import conclude
 from pressline_cli.options import Misuse, post_name
 from pressline_cli.output import say
 from pressline_cli.progress import progress
 from pressline_cli.session import perform, scan_only
 
-LEFT_TO_THE_WORKER = "The Worker starts within a minute."
+
+async def left_to_the_worker(runner: Runner) -> str:
+    if (await in_general(runner)).circumstances.sweeping:
+        return "The Worker starts within a minute."
+    return "The Worker is not sweeping, so `pressline run` or the fallback has to do the work."
 
 
 def steer(order: Order, *, at_once: bool = False) -> NoReturn:
@@ -36,9 +40,12 @@ def steer(order: Order, *, at_once: bool = False) -> NoReturn:
         except steering.Declined as error:
             say([str(error)], err=True)
             raise click.exceptions.Exit(1) from None
-        if not (here and answer.wake):
-            then = "`pressline run` does the work." if runner.host.folder else LEFT_TO_THE_WORKER
-            say([f"{answer.message} {then}" if answer.wake else answer.message])
+        if not answer.wake:
+            say([answer.message])
+            return 0
+        if not here:
+            then = "`pressline run` does the work." if runner.host.folder else await left_to_the_worker(runner)
+            say([f"{answer.message} {then}"])
             return 0
         with progress(runner):
             report = await runner.run(0)

@@ -3,6 +3,7 @@
 None changes what is wanted, so none can send a draft that is private or dated in the future.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
@@ -47,7 +48,8 @@ async def retry(runner: Runner, ids: Sequence[str], destination: str | None = No
     helped = {one.id for one in stuck}
     published = [one for one in entries if one.id not in helped and one.state == "published"]
     pages = [(WATCH, one.id) for one in published if one.why]
-    return await _put_back(runner, _by_kind([*_jobs([*stuck, *published]), *pages]))
+    keys = _by_kind([*_jobs([*stuck, *published]), *pages])
+    return await _put_back(runner, keys, first=_releases(keys) if destination else ())
 
 
 async def retry_dead(runner: Runner, destination: str | None = None) -> int:
@@ -65,7 +67,8 @@ async def publish_now(runner: Runner, ids: Sequence[str], destination: str | Non
             f"Nothing was sent, as {stopped.path} cannot go to {stopped.destination}. {_cure(runner, stopped)}"
         )
     keys = _by_kind(_jobs(filter(can_publish, entries)))
-    return await _put_back(runner, keys, [controls.move_to_front(kind=kind, keys=keys[kind]) for kind in keys])
+    to_the_front = [controls.move_to_front(kind=kind, keys=keys[kind]) for kind in keys]
+    return await _put_back(runner, keys, first=_releases(keys), then=to_the_front)
 
 
 async def move_to_front(runner: Runner, ids: Sequence[str], destination: str | None = None) -> int:
@@ -127,7 +130,18 @@ def _by_kind(jobs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     return keys
 
 
-async def _put_back(runner: Runner, keys: dict[str, list[str]], then: Sequence[Statement] = ()) -> int:
+def _releases(keys: dict[str, list[str]]) -> list[Statement]:
+    """A post of the archive is held only once a runner has looked at it, and a person may ask for it before that."""
+    sql = (
+        "UPDATE job SET waived = 'archive' WHERE kind = ? AND key IN (SELECT value FROM json_each(?)) "
+        "AND state = 'pending' AND waived IS NULL AND json_type(memo, '$.archive') IS NOT NULL"
+    )
+    return [Statement(sql, [kind, json.dumps(keys[kind])]) for kind in keys]
+
+
+async def _put_back(
+    runner: Runner, keys: dict[str, list[str]], *, first: Sequence[Statement] = (), then: Sequence[Statement] = ()
+) -> int:
     retries = [controls.retry(kind=kind, keys=keys[kind], by=runner.host.name) for kind in keys]
-    results = await runner.ledger.run([*retries, *(controls.hurry_probe(kind=kind) for kind in keys), *then])
-    return sum(map(len, results[: len(retries)]))
+    results = await runner.ledger.run([*first, *retries, *(controls.hurry_probe(kind=kind) for kind in keys), *then])
+    return sum(map(len, results[len(first) : len(first) + len(retries)]))

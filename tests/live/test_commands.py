@@ -9,6 +9,7 @@ import time
 import httpx
 import pytest
 
+from tests.live.blog import CONFIG
 from tests.rig.server import Reply
 
 
@@ -65,6 +66,19 @@ async def test_a_future_post_among_others_is_not_passed_over_in_silence(blog, ho
     hook.answer = None
     code, output = pressline(blog, action, "hello.md", "later.md")
     assert (code, "drafts/later.md" in output, (await blog.entry("hello.md")).state) == (1, True, "dead")
+
+
+@pytest.mark.parametrize(
+    ("command", "sent"), [("publish-now two.md", ["Two"]), ("retry two.md --to hook", ["Two"]), ("retry two.md", [])]
+)
+async def test_an_old_post_can_be_sent_to_a_destination_that_no_run_has_seen(blog, hook, command, sent):
+    (blog.folder / "pressline.yaml").write_text(CONFIG.replace("  hook: {type: webhook}\n", ""))
+    blog.write("one.md", "One")
+    await blog.publish("two.md", "Two")
+    (blog.folder / "pressline.yaml").write_text(CONFIG)
+    assert pressline(blog, *command.split())[0] == 0
+    await blog.run()
+    assert hook.titles == sent
 
 
 async def test_status_lists_trouble_first_and_lets_no_error_steer_the_terminal(blog, hook):

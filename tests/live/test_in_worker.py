@@ -140,6 +140,8 @@ def test_a_command_steers_the_deployed_ledger_and_leaves_the_work_to_the_worker(
     worker.idle()
     hook.answer = None
     env = github.env() | worker.cloudflare.env()
+    assert "The Worker is not sweeping" in CliRunner().invoke(main, ["-C", str(tmp_path), "scan"], env=env).output
+    worker.cron()
     result = CliRunner().invoke(main, ["-C", str(tmp_path), "publish-now", "hello.md"], env=env)
     assert (result.output, hook.titles) == ("Put 1 job first in line. The Worker starts within a minute.\n", [])
     worker.cron()

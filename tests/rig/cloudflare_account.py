@@ -4,6 +4,7 @@ import json
 import re
 import uuid
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from urllib.parse import parse_qs
 
 from tests.rig.cloudflare import Cloudflare
@@ -20,6 +21,7 @@ class Script:
     bindings: dict = field(default_factory=dict)
     """By name, secrets with their `text`."""
     crons: list = field(default_factory=list)
+    crons_set_at: str = ""
     on_workers_dev: bool = False
 
     @property
@@ -196,9 +198,11 @@ class CloudflareAccount(Cloudflare):
         return _ok(request.json())
 
     def _schedules(self, request, name):
+        script = self._script(name)
         if request.method == "PUT":
-            self._script(name).crons = [schedule["cron"] for schedule in request.json()]
-        return _ok({"schedules": [{"cron": cron} for cron in self._script(name).crons]})
+            script.crons = [schedule["cron"] for schedule in request.json()]
+            script.crons_set_at = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
+        return _ok({"schedules": [{"cron": cron, "created_on": script.crons_set_at} for cron in script.crons]})
 
 
 def _is_secret(binding):

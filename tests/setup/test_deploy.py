@@ -271,16 +271,16 @@ def test_a_renamed_repository_keeps_its_worker_and_ledger(ready, github, cloud):
 
 
 def test_what_is_missing_is_named_before_anything_is_made(ready, github, cloud, monkeypatch, tmp_path):
-    def refusal(**env):
+    def refusal(status=2, **env):
         result = ready.run("deploy", **env)
-        assert result.exit_code != 0
+        assert result.exit_code == status
         assert (cloud.account.databases, cloud.account.queues, hooks(github.repo)) == ({}, {}, [])
         return result.output
 
     assert "Set CLOUDFLARE_API_TOKEN" in refusal(CLOUDFLARE_API_TOKEN=None)
     assert "holds a character that no token has" in refusal(PRESSLINE_GITHUB_TOKEN="“token”")
     assert "PRESSLINE_LIVE_TOKEN could be guessed" in refusal(PRESSLINE_LIVE_TOKEN="…")
-    assert "no branch trunk" in refusal(PRESSLINE_BRANCH="trunk")
+    assert "no branch trunk" in refusal(1, PRESSLINE_BRANCH="trunk")
     cloud.account.fail("GET /client/v4/accounts", 400)
     assert "Set CLOUDFLARE_ACCOUNT_ID" in refusal()
     github.fail("/actions/secrets", 403)

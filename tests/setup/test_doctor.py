@@ -54,6 +54,11 @@ def break_the_pushed_config(blog):
     assert blog.author.run("deploy").exit_code == 1
 
 
+def never_start_the_cron(blog):
+    blog.cloud.ledger.execute("DELETE FROM mark WHERE name = 'seen:worker'")
+    blog.cloud.script.crons_set_at = "2020-01-01T00:00:00.000000Z"
+
+
 def close_a_gate(blog):
     columns = "gate (kind, scope, until, strikes, note)"
     blog.cloud.ledger.execute(f"INSERT INTO {columns} VALUES ('devto:dev', 'worker', 0, 1, 'DEV answered 401.')")
@@ -80,6 +85,7 @@ FAULTS = {
     ),
     "no cron trigger": (lambda b: b.cloud.script.crons.clear(), "no cron trigger.*deploy"),
     "a silent cron": (lambda b: b.cloud.swept("worker", ago=7200), "cron last ran 2 hours ago.*Paid plan"),
+    "a cron that never started": (never_start_the_cron, "cron has never run.*Paid plan"),
     "no webhook": (lambda b: hooks(b.repo).clear(), "has no webhook.*deploy"),
     "a webhook that is off": (lambda b: change_hook(b, active=False), "webhook is switched off.*deploy"),
     "a webhook with another secret": (lambda b: change_hook(b, {"secret": "other"}), "not the Worker's.*deploy"),
@@ -158,6 +164,11 @@ def test_doctor_finds_nothing_in_a_sound_blog_and_publishes_nothing(blog):
     assert "The runners' own were not tried." in said
     assert "Not checked" not in said
     assert "404 page" not in said
+
+
+def test_doctor_finds_nothing_broken_straight_after_the_first_deploy(ready):
+    ready.succeeds("deploy")
+    assert re.search(r"^note +Sweeps +The Worker's cron has not run yet", ready.succeeds("doctor"), re.MULTILINE)
 
 
 def test_doctor_notes_a_site_that_answers_at_any_address(blog):

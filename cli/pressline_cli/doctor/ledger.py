@@ -1,5 +1,7 @@
 """Checks of the ledger: its version, and what it says of the runners and the scan."""
 
+from datetime import datetime
+
 from pressline import status
 from pressline.config import CONFIG_PATH
 from pressline.host import ACTIONS, WORKER
@@ -10,6 +12,9 @@ from pressline_cli.doctor.fallback import LONGEST_GAP
 from pressline_cli.doctor.finding import DEPLOY, Findings, fail, note, ok
 from pressline_cli.setup import schema
 from pressline_cli.setup.blog import Blog
+
+# A new Worker's cron has been seen to stay silent for 80 minutes.
+_SLOWEST_START = 90 * 60
 
 
 async def version(blog: Blog) -> Findings:
@@ -31,8 +36,10 @@ async def sweeps(blog: Blog) -> Findings:
     now = await circumstances(blog)
     ago = {runner: now.now - sighting.at for runner, sighting in now.seen.items()}
     cure = "See the Worker's logs on Cloudflare. If it runs out of CPU time, it needs the Workers Paid plan."
-    if WORKER not in ago:
-        yield fail("The Worker's cron has never run.", f"A new trigger can take from 15 minutes to an hour. {cure}")
+    if WORKER not in ago and await _is_new(blog, now.now):
+        yield note("The Worker's cron has not run yet.", "A new trigger can take from 15 minutes to over an hour.")
+    elif WORKER not in ago:
+        yield fail("The Worker's cron has never run.", cure)
     elif not now.sweeping:
         yield fail(f"The Worker's cron last ran {span(ago[WORKER])} ago, and should run each minute.", cure)
     else:
@@ -44,6 +51,11 @@ async def sweeps(blog: Blog) -> Findings:
         yield fail(f"The fallback last reached the ledger {span(ago[ACTIONS])} ago, and should do so hourly.", cure)
     else:
         yield ok(f"The fallback last reached the ledger {span(ago[ACTIONS])} ago.")
+
+
+async def _is_new(blog: Blog, now: float) -> bool:
+    made = filter(None, (schedule.get("created_on") for schedule in await blog.cloudflare.schedules(blog.name)))
+    return any(now - datetime.fromisoformat(at).timestamp() < _SLOWEST_START for at in made)
 
 
 async def scan(blog: Blog) -> Findings:

@@ -53,7 +53,7 @@ async def queues(blog: Blog) -> Findings:
 
 
 async def cron(blog: Blog) -> Findings:
-    crons = await blog.cloudflare.crons(blog.name)
+    crons = [schedule["cron"] for schedule in await blog.cloudflare.schedules(blog.name)]
     yield ok(f"The trigger is {', '.join(crons)}") if crons else fail("The Worker has no cron trigger.", DEPLOY)
 
 

@@ -80,9 +80,9 @@ class Cloudflare(Service):
         found = await self._result("GET", f"/workers/scripts/{worker}/settings", optional=True)
         return found and {binding["name"]: binding for binding in found["bindings"]}
 
-    async def crons(self, worker: str) -> list[str]:
-        found = await self._result("GET", f"/workers/scripts/{worker}/schedules")
-        return [schedule["cron"] for schedule in found["schedules"]]
+    async def schedules(self, worker: str) -> list[Json]:
+        found = await self._result("GET", f"/workers/scripts/{worker}/schedules", optional=True)
+        return list(found["schedules"]) if found else []
 
     async def set_secrets(self, worker: str, values: Mapping[str, str]) -> None:
         """All in one new version of the Worker. Its other secrets stay."""

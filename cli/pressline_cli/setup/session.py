@@ -22,7 +22,7 @@ from pressline_cli.deployment import DEPLOYMENT, given, noted
 from pressline_cli.options import Misuse, folder
 from pressline_cli.setup import checkout
 from pressline_cli.setup.blog import Blog
-from pressline_cli.setup.service import reason
+from pressline_cli.setup.service import Denied, reason
 from pressline_cli.setup.settings import ADMIN_TOKEN, CLOUDFLARE_TOKEN, D1_TOKEN, GITHUB_TOKEN, HOOK_SECRET
 
 
@@ -45,7 +45,7 @@ def work_on_blog(work: Callable[[Blog], Awaitable[int]]) -> NoReturn:
 
     try:
         sys.exit(asyncio.run(session()))
-    except (ConfigError, Missing, LedgerTooNew, BundleError) as error:
+    except (ConfigError, Missing, Denied, LedgerTooNew, BundleError) as error:
         raise Misuse(env.redact(str(error))) from None
     except (Setback, LedgerError) as error:
         lines = [*env.redact(reason(error)).split("\n"), "It is safe to run this again."]
