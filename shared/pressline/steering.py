@@ -102,7 +102,7 @@ def _cure(runner: Runner, entry: Entry) -> str:
     if entry.deleted:
         return "Its draft was deleted. Restore the draft to send it."
     if entry.early:
-        # Sent under its own date, the site's generator would hide it, and a new ledger would withdraw it.
+        # Only the draft can say so: under a future date, Hugo and Jekyll would leave the post out of the site.
         now = f"{datetime.fromtimestamp(runner.host.clock.now(), UTC):%Y-%m-%dT%H:%M:%SZ}"
         return f"{entry.why} To send it now, change its date to {now}{'' if runner.host.folder else ', and push'}."
     if entry.hidden and entry.state not in ("scheduled", "held", "withdrawn"):

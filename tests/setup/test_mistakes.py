@@ -2,9 +2,13 @@
 
 import json
 import os
+import pty
 import signal
+import sqlite3
 import subprocess
 import sys
+import time
+from contextlib import closing
 
 import pytest
 
@@ -29,9 +33,9 @@ def ctrl_c():
     signal.signal(signal.SIGINT, before)
 
 
-def start(blog, *arguments, stdout=subprocess.PIPE, **env):
+def start(blog, *arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **env):
     command = [sys.executable, "-m", "pressline_cli", "-C", blog.folder, *arguments]
-    return subprocess.Popen(command, env={"PATH": os.defpath, **env}, stdout=stdout, stderr=subprocess.PIPE)
+    return subprocess.Popen(command, env={"PATH": os.defpath, **env}, stdout=stdout, stderr=stderr)
 
 
 def outcome(process):
@@ -54,6 +58,21 @@ def test_ctrl_c_during_the_scan_publishes_nothing(blog, ctrl_c, monkeypatch):
     assert (result.exit_code, "safe to run this again" in result.stderr) == (1, True)
     blog.succeeds("run")
     assert sorted(os.listdir(blog.folder / "site")) == ["hello.md", "second.md"]
+
+
+def test_a_run_that_only_waits_shows_a_sign_of_life_even_on_a_narrow_terminal(blog):
+    blog.succeeds("run")
+    with closing(sqlite3.connect(blog.folder / ".pressline/ledger.sqlite")) as ledger, ledger:
+        ledger.execute("UPDATE job SET token = 'stopped', lease_until = ? WHERE kind = 'scan'", [time.time() + 50])
+    ours, theirs = pty.openpty()
+    with start(blog, "run", stderr=theirs, TERM="xterm", COLUMNS="30") as process, open(ours, "rb", 0) as terminal:
+        os.close(theirs)
+        shown = b""
+        while b"Publishing" not in shown:
+            shown += terminal.read(4096)
+        process.terminate()
+    with closing(sqlite3.connect(blog.folder / ".pressline/ledger.sqlite")) as ledger:
+        assert ledger.execute("SELECT token FROM job WHERE kind = 'scan'").fetchall() == [("stopped",)]
 
 
 def test_ctrl_c_is_how_a_watch_ends(blog, ctrl_c):

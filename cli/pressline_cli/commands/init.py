@@ -53,12 +53,9 @@ def command(yes: bool, cross_post: bool, drafts: str | None, url: str | None, se
     if not (root / config.drafts).exists():
         files[f"{config.drafts}/.gitkeep"] = b""
     release = this_release()
-    try:
-        say(f"{'Wrote' if _create(root / path, content) else 'Kept '} {path}" for path, content in files.items())
-        if release.write(root):
-            say([f"Wrote {release.source}: this copy of Pressline, for the workflows to install"])
-    except OSError as error:
-        raise Misuse(f"{error.filename} cannot be written: {error.strerror}. Mend that, and run this again.") from None
+    say(f"{'Wrote' if _create(root / path, content) else 'Kept '} {path}" for path, content in files.items())
+    if release.write(root):
+        say([f"Wrote {release.source}: this copy of Pressline, for the workflows to install"])
     kept = (root / workflows.FALLBACK).read_text("utf-8", "replace")
     say(f"{flaw} {cure}" for flaw, cure in workflows.flaws(kept, config, branch))
     if is_new and config.sites and (waiting := len(list((root / config.drafts).rglob("*.md")))):
