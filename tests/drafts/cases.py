@@ -144,6 +144,7 @@ CASES += [
             *("publish: false", "private: true", "status: draft", "is_draft: true", "build: {render: never}"),
             *("draft: false\npublished: false", "base: &b {draft: true}\n<<: *b"),
             *("status: pending", "status: trash", "visibility: Private", "_build: {render: false}", "render: false"),
+            *("\u200bdraft: true", "ｄｒａｆｔ: true"),
         )
     ),
     *(
@@ -250,7 +251,7 @@ CASES += [
     front("date: 2026-01-01\npublishDate: 2026-03-04", expect={"date": "2026-03-04T00:00:00+07:00"}),
     *(
         front(f"{key}: 2026-03-04", expect={"date": "2026-03-04T00:00:00+07:00"})
-        for key in ("published_at", "pubDatetime", "publishedDate", "date_published")
+        for key in ("published_at", "pubDatetime", "publishedDate", "date_published", "publishAt", "publish_on")
     ),
     front("permalink: /:short_year/:title/", error=":3: .*:short_year"),
     front("published: 2026-03-04", expect={"date": "2026-03-04T00:00:00+07:00", "draft": False}),

@@ -86,6 +86,7 @@ def test_every_problem_is_reported_at_once_with_its_line():
         ("destinations: {a: {type: site, folder: .GitHub/workflows}}", "not for posts"),
         ("destinations: {a: {type: site, folder: drafts/}}", "overwrite"),
         ("destinations: {a: {type: site, folder: 'drafts/{lang}'}}", "overwrite"),
+        ("drafts: content/new\ndestinations: {a: {type: site, folder: content, generator: hugo}}", "private ones"),
         ("destinations: {a: {type: site, folder: x, repo: x}}", "owner/name"),
         ("destinations: {a: {type: site, folder: x, branch: a..b}}", "git allows"),
         ("destinations: {a: {type: site, folder: x}, b: {type: site, folder: x}}", "same folder"),

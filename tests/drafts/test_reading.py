@@ -28,6 +28,12 @@ def test_every_mistake_in_a_draft_is_reported_at_once_with_its_line():
     assert not draft.private
 
 
+def test_a_destination_in_the_singular_does_not_send_the_draft_everywhere():
+    config = configured("destinations: {blog: {type: devto}, toots: {type: mastodon}}")
+    assert "Did you mean destinations?" in drafted(front="destination: [blog]", config=config).errors[0].message
+    assert drafted(front="destination: Paris", config=config).errors == ()
+
+
 def test_a_private_draft_is_known_as_private_even_with_another_mistake():
     assert drafted(front="draft: true\ndate: soon").private
 

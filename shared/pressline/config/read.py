@@ -168,14 +168,16 @@ class _Reader:
         if not site.beside_drafts:
             return
         pattern = re.escape(site.folder).replace(r"\{lang\}", "[a-z]{2,3}(-[a-z0-9]+)*")
-        if re.fullmatch(pattern, general.drafts, re.IGNORECASE) or site.folder == f"{general.drafts}/{{lang}}".lstrip(
-            "/"
-        ):
+        by_language = f"{general.drafts}/{{lang}}".lstrip("/")
+        if re.fullmatch(pattern, general.drafts, re.IGNORECASE) or site.folder == by_language:
             self.report(
                 line,
                 "folder is the drafts folder, so posts would overwrite their drafts. "
                 "Choose another folder, or remove this destination to only cross-post.",
             )
+        elif site.generator != "plain" and re.match(pattern + "/", general.drafts):
+            message = f"folder holds the drafts, so {site.generator} would publish them itself, private ones too."
+            self.report(line, f"{message} Move the drafts out of it.")
 
     def compare(self, new: DestinationConfig, earlier: Mapping[str, DestinationConfig], line: int) -> None:
         for other in earlier.values():

@@ -33,7 +33,7 @@ _COVER_KEYS = (
     *("coverimage", "cover", "heroimage", "featuredimage", "featureimage", "image", "images", "ogimage", "thumbnail"),
     *("extra.coverimage", "extra.cover", "extra.image"),
 )
-_PICTURE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg)\Z", re.IGNORECASE)
+_PICTURE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg)", re.IGNORECASE)
 _CUT = re.compile(r"""^(title|description|tags):(?! *["'])[^#\n]*+(?<= )#\w""", re.IGNORECASE | re.MULTILINE)
 
 
@@ -64,6 +64,7 @@ class Fields:
         written = first(self.date, "date")
         date = first(self.date, *PUBLISH_KEYS) or first(lambda v: self.date(v) if is_date(v) else None, "published")
         self.warn_of_cut_values()
+        first(self.refuse_destination, "destination")
         return {
             "title": first(_line, "title") or "",
             "own_slug": first(_slug, "slug"),
@@ -73,7 +74,7 @@ class Fields:
             "written": written,
             "expires": first(self.date, *EXPIRY_KEYS),
             "tags": first(self.words, "tags", "taxonomies.tags", "tag", "extra.tags", warning=True) or (),
-            "categories": first(self.categories, "categories", "category") or (),
+            "categories": first(self.loose_words, "categories", "category") or (),
             "description": first(_text, "description", "summary", "excerpt", "subtitle"),
             "series": first(_text, "series", "taxonomies.series", "extra.series"),
             "canonical_url": first(_canonical, "canonicalurl", "extra.canonicalurl") or first(_web, "canonical"),
@@ -109,9 +110,10 @@ class Fields:
 
     def pictures(self) -> Iterator[tuple[str, str]]:
         """The same for every value that looks like an image, since each theme has its own keys for them."""
-        for name, keys in self.front.spellings.items():
-            if name not in ("title", "description", "slug"):
-                yield from ((name, each) for each in _texts(self.front.table[keys[0]]) if _PICTURE.search(each[-5:]))
+        if _PICTURE.search(self.front.source):
+            for name, keys in self.front.spellings.items():
+                texts = () if name in ("title", "description", "slug") else _texts(self.front.table[keys[0]])
+                yield from ((name, each) for each in texts if _PICTURE.fullmatch(each, each.rfind(".")))
 
     def date(self, value: Value) -> datetime:
         return read_date(_line(value), self.config.timezone)
@@ -138,7 +140,7 @@ class Fields:
         words = (_line(each).removeprefix("#") for each in value if each)
         return tuple(dict.fromkeys(filter(None, words)))
 
-    def categories(self, value: Value) -> tuple[str, ...] | None:
+    def loose_words(self, value: Value) -> tuple[str, ...] | None:
         try:
             return self.words(value)
         except Unreadable:
@@ -152,6 +154,11 @@ class Fields:
                 cure = suggest(name, known.values())
                 raise Unreadable(f"the destination {excerpt(name)} is not in pressline.yaml. {cure}")
         return tuple(dict.fromkeys(known[name.lower()] for name in names))
+
+    def refuse_destination(self, value: Value) -> None:
+        """A travel blog may have this key for its own use."""
+        if set(map(str.lower, self.loose_words(value) or ())) & set(map(str.lower, self.config.destinations)):
+            raise Unreadable("{key} is not a known key, so this would go everywhere. Did you mean destinations?")
 
 
 def _line(value: Value) -> str:

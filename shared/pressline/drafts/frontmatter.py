@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -25,6 +26,8 @@ _TOO_LARGE = f"the front matter is larger than {MAX_FRONT_MATTER_BYTES // 1024} 
 @lru_cache(maxsize=256)
 def fold(key: str) -> str:
     """`publishDate`, `publish_date` and `Publish-Date` are one key."""
+    if not key.isascii():
+        key = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", key)))
     return key.strip().lower().replace("_", "").replace("-", "")
 
 

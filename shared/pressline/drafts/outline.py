@@ -59,6 +59,9 @@ class Outline:
         wanted = sorted(offsets)
         if not wanted:
             return
+        self._breaks = [0, *(each.end() for each in _BREAK.finditer(text)), len(text)]
+        # The newline makes a match start at the offset of its line.
+        self._openers = {each.start(): each for each in _OPENER.finditer("\n" + text)}
         passages = list(self._passages(wanted))
         if self._definitions:
             uses = (each.start() for each in _LABEL.finditer(text) if normalizeReference(each[1]) in self._definitions)
@@ -75,12 +78,9 @@ class Outline:
         return index > 0 and offset < self.code[index - 1][1]
 
     def _passages(self, wanted: list[int]) -> Iterator[Span]:
-        text = self.text
-        breaks = [0, *(each.end() for each in _BREAK.finditer(text)), len(text)]
-        openers = list(_OPENER.finditer("\n" + text))  # So that a match starts at the offset of its line.
-        stops = sorted({*wanted, *(each.start() for each in openers if each.start() < wanted[-1])})
-        at = {each.start(): each for each in openers}
-        lines = sorted(at)
+        text, breaks, at = self.text, self._breaks, self._openers
+        lines = list(at)
+        stops = sorted({*wanted, *(line for line in lines if line < wanted[-1])})
         done = 0
         for stop in stops:
             if stop < done:
@@ -114,12 +114,13 @@ class Outline:
         if passage in self._parsed:
             return self._parsed[passage]
         source = self.text[passage[0] : passage[1]].rstrip("\n")
-        self._spend(_block_cost(source), passage[0])
         starts = list(accumulate((len(line) + 1 for line in source.split("\n")), initial=passage[0]))
         tokens: list[Token] = []
         if _BLOCK_MARKUP.search(source):
+            self._spend(_block_cost(source), passage[0])
             _parser().block.parse(source, _parser(), {}, tokens)
         else:
+            self._spend(len(starts) - 1, passage[0])
             tokens.append(Token("inline", "", 0, map=[0, len(starts) - 1], content=source))
         blocks = self._parsed[passage] = []
         for token in tokens:

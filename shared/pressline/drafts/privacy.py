@@ -1,15 +1,25 @@
 """Whether a draft's own front matter holds it back. In doubt, the draft is refused."""
 
 import re
+from functools import lru_cache
 
 from pressline.drafts.frontmatter import FrontMatter, child
-from pressline.drafts.tree import Value, flag
+from pressline.drafts.tree import Table, Value, flag
 from pressline.problems import Unreadable, excerpt
 
 # Each flag, and the value of it that means private.
 _FLAGS = {"draft": True, "isdraft": True, "private": True, "headless": True, "published": False, "publish": False}
 _PRIVATE_STATES = ("draft", "private", "unpublished", "pending", "trash")
-PUBLISH_KEYS = ("publishdate", "pubdate", "pubdatetime", "publishedat", "publisheddate", "datepublished")
+PUBLISH_KEYS = (
+    "publishdate",
+    "pubdate",
+    "pubdatetime",
+    "publishedat",
+    "publisheddate",
+    "datepublished",
+    "publishat",
+    "publishon",
+)
 EXPIRY_KEYS = ("expirydate", "unpublishdate")
 _DATE_KEYS = {"date": "date", "pubdate": "pubDate", "publishdate": "publishDate"}
 
@@ -39,27 +49,22 @@ def is_private(front: FrontMatter) -> bool:
         return True
     if is_unrendered(front.get("build.render")) or is_unrendered(front.get("render")):
         return True
-    for name in front.spellings:
-        _refuse_near_miss(name, front)
+    for name, (key, *_) in front.spellings.items():
+        value = front.table[key]
+        if front.syntax == "toml" and isinstance(value, Table) and name != "cascade" and flag(child(value, "draft")):
+            message = f"draft = true is inside [{excerpt(key)}], so this would go out. Move it above [{excerpt(key)}]."
+            raise Unreadable(message, front.line(name))
+        for meant in _near_misses(name):
+            if flag(value) == _FLAGS[meant] if meant in _FLAGS else is_date(value) and meant not in front.spellings:
+                message = f"{excerpt(key)} is not a known key, so this would go out."
+                raise Unreadable(f"{message} Did you mean {_DATE_KEYS.get(meant, meant)}?", front.line(name))
     return False
 
 
-def _refuse_near_miss(name: str, front: FrontMatter) -> None:
-    key = front.spellings[name][0]
-    value = front.table[key]
-    if front.syntax == "toml" and name != "cascade" and flag(child(value, "draft")):
-        message = f"draft = true is inside [{excerpt(key)}], so this would go out. Move it above [{excerpt(key)}]."
-        raise Unreadable(message, front.line(name))
-    if not isinstance(value, str) or name in _FLAGS or name in _DATE_KEYS or name in PUBLISH_KEYS:
-        return
-    if (said := flag(value)) is not None:
-        meant = [each for each, means_private in _FLAGS.items() if said == means_private and _one_slip(name, each)]
-    else:
-        absent = (each for each in _DATE_KEYS if each not in front.spellings)
-        meant = [_DATE_KEYS[each] for each in absent if _one_slip(name, each) and is_date(value)]
-    if meant:
-        message = f"{excerpt(key)} is not a known key, so this would go out. Did you mean {meant[0]}?"
-        raise Unreadable(message, front.line(name))
+@lru_cache(maxsize=256)
+def _near_misses(name: str) -> tuple[str, ...]:
+    known = (*_FLAGS, *_DATE_KEYS)
+    return () if name in known or name in PUBLISH_KEYS else tuple(each for each in known if _one_slip(name, each))
 
 
 def _one_slip(typed: str, meant: str) -> bool:

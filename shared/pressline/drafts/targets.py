@@ -37,9 +37,9 @@ def resolve(reference: Reference, draft_path: str, config: Config) -> Reference:
     if "{{" in target or "{%" in target:
         return _templated(reference, target.lstrip("/"), draft_path, config)
     if not is_local(target) or target.startswith("/"):
-        return replace(reference, target=target)
+        return replace(reference, target=target) if root else reference
     address, mark, fragment = target.partition("#")
-    reference = replace(reference, fragment=mark + fragment)
+    reference = replace(reference, fragment=mark + fragment) if mark else reference
     written = unquote(address.partition("?")[0]).replace("\\", "/")
     if config.generator == "astro" and reference.kind == "image" and (alias := _ALIAS.match(written)):
         # The site's tsconfig says what an alias means. This is what it usually says.

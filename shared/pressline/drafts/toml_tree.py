@@ -14,7 +14,7 @@ _TOML_TOKEN = re.compile(
 _TOML_KEY = re.compile(r"""[ \t]*(\[*)[ \t]*(?:([\w-]+)|"([^"\n]*)"|'([^'\n]*)')""")
 
 
-def toml_statements(text: str) -> Iterator[tuple[str | None, bool, str]]:
+def _statements(text: str) -> Iterator[tuple[str | None, bool, str]]:
     """Each statement's first key (None for a comment or a blank), whether it opens a table, and its text."""
     start = depth = dots = 0
     for match in _TOML_TOKEN.finditer(text):
@@ -33,11 +33,13 @@ def read_toml(text: str, first_line: int = 1) -> Table:
     import tomllib  # A blog in YAML does not need it.
 
     lines: dict[str, int] = {}
-    line, in_table = first_line, False
-    for key, header, source in toml_statements(text):
-        in_table = in_table or header
-        if key and (header or not in_table):
+    pieces = []
+    line, within = first_line, ""
+    for key, header, source in _statements(text):
+        if key and (header or not within):
             lines.setdefault(key, line)
+        within = (key or "") if header else within
+        pieces.append((within or key or "", bool(within), source))
         line += source.count("\n")
     try:
         table = _as_text(tomllib.loads(text, parse_float=str))
@@ -49,7 +51,7 @@ def read_toml(text: str, first_line: int = 1) -> Table:
         message = f'{source} is not valid TOML ({cause}). Write each key once, as key = "value".'
         raise Unreadable(message, first_line + line - 1) from None
     assert isinstance(table, Table)
-    table.lines = lines
+    table.lines, table.statements = lines, pieces
     return table
 
 

@@ -3,6 +3,7 @@
 Scalars stay as they were written, because only the key knows whether `3.10` and `no` are a number and a flag.
 """
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from pressline.drafts.limits import MAX_NESTING
@@ -19,6 +20,8 @@ class Table(dict[str, Value]):
         self.lines: dict[str, int] = {}
         self.flush = False
         """Whether it is YAML out of which a key can be cut: each starts a line, and none refers to another."""
+        self.statements: Sequence[tuple[str, bool, str]] = ()
+        """In TOML, each one's top-level key, whether it is part of a [table], and its text. A comment has no key."""
 
 
 def flag(value: Value) -> bool | None:

@@ -10,7 +10,6 @@ from typing import Any
 import yaml
 
 from pressline.drafts.frontmatter import FrontMatter, fold
-from pressline.drafts.toml_tree import toml_statements
 from pressline.drafts.tree import flag
 from pressline.drafts.yaml_tree import LOADER
 
@@ -24,10 +23,8 @@ class Header:
         self.entries: list[tuple[str, str]] = []  # Each top-level key and its text. A comment has no key.
         self.tables: list[tuple[str, str]] = []  # TOML's [tables], which must come last.
         if self.is_toml:
-            table = ""
-            for key, opens, text in toml_statements(front.source):
-                table = (key or "") if opens else table
-                (self.tables if table else self.entries).append((table or key or "", text))
+            for key, in_table, text in front.table.statements:
+                (self.tables if in_table else self.entries).append((key, text))
         elif front.syntax == "toml":
             self.entries = [(key, _dump({key: value})) for key, value in tomllib.loads(front.source).items()]
         else:
@@ -37,8 +34,10 @@ class Header:
         return any(fold(name) == fold(key) for name, _ in self.entries + self.tables)
 
     def set(self, key: str, value: Setting) -> None:
-        index = next((i for i, (name, _) in enumerate(self.entries) if fold(name) == fold(key)), None)
-        self.remove(key)
+        folded = fold(key)
+        index = next((i for i, (name, _) in enumerate(self.entries) if fold(name) == folded), None)
+        if index is not None or self.tables:
+            self.remove(key)
         if index is None:
             index = max((i + 1 for i, (name, _) in enumerate(self.entries) if name), default=len(self.entries))
         self.entries.insert(index, (key, f"{key}{' =' if self.is_toml else ':'} {self._written(value)}\n"))

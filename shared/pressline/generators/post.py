@@ -4,6 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from urllib.parse import quote, unquote
 
 from pressline.config import Config, DestinationConfig
@@ -19,7 +20,7 @@ class Post:
     site: DestinationConfig
     config: Config
 
-    @property
+    @cached_property
     def folder(self) -> str:
         return self.site.folder.replace("{lang}", self.place.lang)
 
@@ -31,24 +32,24 @@ class Post:
     def is_translation(self) -> bool:
         return self.place.lang != self.config.language
 
-    @property
+    @cached_property
     def lang_mark(self) -> str:
         """The language, where the file's name or subfolder has to say it."""
         return self.place.lang if self.is_translation and "{lang}" not in self.site.folder else ""
 
-    @property
+    @cached_property
     def url(self) -> str | None:
         """The post's address on this site. The template describes the first site, and those built like it."""
         return self.place.url if self.site.generator == self.config.generator else None
 
-    @property
+    @cached_property
     def address(self) -> str | None:
         """The same from the site's root, as front matter gives it."""
         if self.url is None:
             return self.place.own_address
         return unquote(split_url(self.url)[1].removeprefix(base_path(self.config)))
 
-    @property
+    @cached_property
     def bundle(self) -> str:
         """Its folder below the site's, for Hugo and Zola. Where addresses have dates, slugs may repeat."""
         dated = "{year}" in (self.config.url or "") and self.url
@@ -58,7 +59,7 @@ class Post:
     def bundle_lang(self) -> str:
         return (self.site.generator == "zola" and self.place.lang_spelled) or self.place.lang
 
-    @property
+    @cached_property
     def bundle_file(self) -> str:
         return join(self.folder, self.bundle, f"index.{self.bundle_lang}.md" if self.lang_mark else "index.md")
 
