@@ -7,11 +7,12 @@ from posixpath import dirname
 from pressline.config import Config
 from pressline.drafts.paths import is_draft, is_section
 from pressline.posts.sql import posts as sql
-from pressline.sources import File, Repository
+from pressline.sources import File, Repository, in_portions
 from pressline.supervisor.ledger import Ledger
 
 # Up to this many drafts are fetched along with their sizes. More could overfill the memory, so sizes come first.
 _READ_UNSEEN = 20
+_MOST_GONE = 1000
 
 
 @dataclass
@@ -23,9 +24,23 @@ class Difference:
     """Changed files that a draft may refer to."""
     data: dict[str, bytes] = field(default_factory=dict)
     """Content that came along, by sha."""
+    moved: dict[str, set[str]] = field(default_factory=dict)
+    """By sha, paths that have gone while their bytes are among the drafts. Each waits for its draft's step."""
 
     def __bool__(self) -> bool:
         return bool(self.drafts or self.gone or self.others)
+
+    def portion(self, failures: int) -> list[File]:
+        """The drafts for the next step. None is read before all that have gone, one of which it may be, are known."""
+        return [] if len(self.gone) > _MOST_GONE else next(in_portions(self.drafts.values(), failures=failures), [])
+
+    def take(self, read: Collection[str]) -> "Difference":
+        """Split off one step: these drafts, and as much of the rest as the Worker's memory can hold."""
+        step = Difference({path: self.drafts.pop(path) for path in read}, set(sorted(self.gone)[:_MOST_GONE]))
+        self.gone -= step.gone
+        step.gone.update(*(self.moved.pop(file.sha, ()) for file in step.drafts.values()))
+        step.others, self.others = self.others, set()
+        return step
 
 
 async def among(source: Repository, head: str, paths: Collection[str], config: Config) -> Difference:
@@ -60,7 +75,10 @@ async def everywhere(
     changed = [file for path, file in drafts.items() if known.get(path) != file.sha or path in due]
     changed.sort(key=lambda file: (file.path not in known, file.sha not in blobs, file.path))
     others = {row["path"] for row in used_rows if row["sha"] != _sha(listing.get(row["path"]))}
-    return Difference({file.path: file for file in changed}, known.keys() - drafts.keys(), others), found
+    todo, arriving = Difference({file.path: file for file in changed}, others=others), {file.sha for file in changed}
+    for path in known.keys() - drafts.keys():
+        (todo.moved.setdefault(known[path], set()) if known[path] in arriving else todo.gone).add(path)
+    return todo, found
 
 
 def _folders_above(path: str) -> list[str]:

@@ -12,7 +12,7 @@ from pressline.posts.scanned import Scanned
 from pressline.posts.sql import posts as sql
 from pressline.scan import difference
 from pressline.scan.head import Push, follow
-from pressline.sources import File, Move, Repository, in_portions
+from pressline.sources import File, Move, Repository
 from pressline.supervisor import Attempt, Done, Down, Failed, Job, Later, Outcome
 from pressline.supervisor.database import Statement
 
@@ -94,21 +94,16 @@ class Scan:
             # A run with nothing to do is spared the import of the parsers.
             from pressline.scan.survey import Survey
 
-            portion = next(in_portions(todo.drafts.values(), failures=job.attempts - 1), [])
+            portion = todo.portion(failures=job.attempts - 1)
             drafts = await self.host.library.read(source, portion, config, sections, todo.data)
             if portion and not drafts:
                 return Later("A draft changed while it was being read.", wait=0.1)
             # If this is as far as the scan gets, the next one must not trust a comparison of commits.
             attempt.save(job, vars(scanned))
-            read = {
-                file.path: (todo.drafts.pop(file.path), drafts[file.path]) for file in portion if file.path in drafts
-            }
             asked = attempt.asked
-            affected, times = await Survey(attempt, source, scanned, config, move.head).record(
-                read, todo.gone, todo.others
-            )
+            survey = Survey(attempt, source, scanned, config, move.head)
+            affected, times = await survey.record(todo.take(drafts), drafts)
             wakes += times
-            todo.gone, todo.others = set(), set()
             reserved += _CALLS_TO_PUBLISH if attempt.asked > asked else 0
             if todo or affected:
                 # What has been read is published before more is read, which would push it out of the library.

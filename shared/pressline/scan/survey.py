@@ -15,6 +15,7 @@ from pressline.posts.post import Post, Standing, digest, kind_of, traces
 from pressline.posts.scanned import Scanned
 from pressline.posts.sql import posts as sql
 from pressline.scan import verdict
+from pressline.scan.difference import Difference
 from pressline.scan.identity import Arrival, identify, sketch
 from pressline.scan.index import Index
 from pressline.scan.requests import Requests
@@ -34,14 +35,13 @@ class Survey:
         self._index = Index(attempt, self._sites)
         self._doubts: dict[str, str] = {}
 
-    async def record(
-        self, drafts: Mapping[str, tuple[File, Draft]], gone: Collection[str], others: Collection[str]
-    ) -> tuple[set[str], list[float]]:
+    async def record(self, step: Difference, read: Mapping[str, Draft]) -> tuple[set[str], list[float]]:
         """Take in drafts that have changed, drafts that have gone, and other files that have changed.
 
         Returns the paths of the further drafts that this affects, and the times at which any of these must wake.
         """
-        index = self._index
+        index, gone, others = self._index, step.gone, step.others
+        drafts = {path: (file, read[path]) for path, file in step.drafts.items()}
         arrivals = [
             Arrival(path, file.sha, draft.title, draft.lang, sketch(draft.body), draft.pressline_id, draft.private)
             for path, (file, draft) in drafts.items()
@@ -56,9 +56,7 @@ class Survey:
         posts = await self._place(drafts, before)
         await self._resolve(drafts, posts)
         affected = await self._affected(others, drafts.keys())
-        Requests(self._attempt, self._scanned, self._config, index).record(
-            {path: pair[1] for path, pair in drafts.items()}
-        )
+        Requests(self._attempt, self._scanned, self._config, index).record(read)
         if affected:
             self._attempt.record(sql.wake(paths=sorted(affected), token=self._attempt.token))
         # Last, as these rows are what says that the rest has been done.
