@@ -6,8 +6,9 @@ import pytest
 
 from tests.destinations.author import draft
 from tests.destinations.test_content import picture
+from tests.destinations.test_pages import page
 from tests.rig.devto import DevTo
-from tests.rig.server import Reply, Server
+from tests.rig.server import Server
 
 
 def start(github, worker, accounts, config):
@@ -22,7 +23,8 @@ def test_one_push_reaches_the_site_wordpress_ghost_and_bluesky(github, worker, w
     accounts = {"wordpress": wordpress, "ghost": ghost, "bluesky": bluesky}
     destinations = {"site": {"type": "site", "folder": "site"}} | {name: {"type": name} for name in accounts}
     with Server() as pages:
-        pages.route("GET", "/hello/", lambda request: Reply(200 if github.repo.files("site") else 404))
+        pages.route("GET", "/hello/", lambda request: page("Blog", "Hello" if github.repo.files("site") else "Home"))
+        pages.route("GET", "/.*", lambda request: page("Blog", "Home"))
         start(github, worker, accounts, {"url": pages.url + "/{slug}/", "destinations": destinations})
         hello = draft(text="First words. ![A](a.png)", tags=["python"], cover="a.png")
         github.push({"drafts/hello.md": hello, "drafts/a.png": picture(1), "drafts/secret.md": draft(draft=True)})

@@ -87,3 +87,15 @@ def test_a_bare_address_is_a_link_in_html():
 )
 def test_code_loses_the_escapes_that_its_generator_would_take_off(liquid, body, portable):
     assert portable_markdown(replace(drafted(body), liquid=liquid), lambda reference: None) == portable + "\n"
+
+
+@on(*BLOGS)
+async def test_what_the_author_commented_out_is_not_sent(author):
+    text = (
+        "<!-- <b>Secret</b> -->\n\n`<!--` <!-- secret --> a\n\n<!--\nsecret -> b\n\n-->\n\n<!--more-->\n\n`<!-- c -->`"
+    )
+    await author.publish(text=text)
+    post = await author.sole_post(text="!-- c --")
+    assert "ecret" not in post.text
+    # Ghost itself drops this one.
+    assert "<!--more-->" in post.text or author.type == "ghost"

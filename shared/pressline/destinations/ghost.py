@@ -23,8 +23,6 @@ from pressline.remote import Lease
 from pressline.supervisor import Down, Outcome, Setback
 
 _FIELDS = "id,uuid,url,title,slug,status,canonical_url,codeinjection_head,updated_at"
-# A draft that was exported from Ghost has these, and one of them would end the post's own card.
-_CARD = re.compile(r"<!--kg-card-[^<>]*-->")
 
 
 async def publish(errand: Errand, tasks: Sequence[Task]) -> Mapping[str, Outcome]:
@@ -149,8 +147,7 @@ class Ghost(Api):
 
     def _whole(self, article: Article, head: str) -> dict[str, Any]:
         # Outside a card, Ghost converts HTML to its editor's format, and loses footnotes and more.
-        text = _CARD.sub("", to_html(article.markdown))
-        card = f"<!--kg-card-begin: html-->\n{text}<!--kg-card-end: html-->"
+        card = f"<!--kg-card-begin: html-->\n{to_html(article.markdown)}<!--kg-card-end: html-->"
         return self.fields(article) | {"html": card, "codeinjection_head": head}
 
     async def _write(self, method: str, path: str, fields: dict[str, Any], public: bool) -> Entry:

@@ -26,8 +26,6 @@ from pressline.supervisor import Down, Outcome, Setback
 
 _FIELDS = {"context": "edit", "_fields": "id,link,slug,status,title.raw,content.raw"}
 _AS_READER = {"context": "view", "_fields": "id,link,slug,status,title.rendered,content.rendered", "status": "publish"}
-# A draft that was exported from WordPress has these, and one of them would end the post's own block.
-_BLOCK = re.compile(r"<!-- /?wp:[^<>]*-->")
 _SHORTCODE = re.compile(r"(?is)(<(script|style)\b.*?</\2>)|\[(?=/?[a-z])")
 
 
@@ -141,7 +139,7 @@ class WordPress(Api):
     async def _whole(self, article: Article, marker: Marker) -> dict[str, Any]:
         fields = self.fields(article)
         # WordPress runs a shortcode even in a code block, and adds line breaks to all that is not in a block.
-        text = _SHORTCODE.sub(lambda found: found[1] or "&#91;", _BLOCK.sub("", to_html(article.markdown)))
+        text = _SHORTCODE.sub(lambda found: found[1] or "&#91;", to_html(article.markdown))
         return fields | {
             "content": f"<!-- wp:html -->\n{marker}\n{text}<!-- /wp:html -->",
             "tags": [await self._tag(name) for name in fields["tags"]],
