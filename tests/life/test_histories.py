@@ -1,6 +1,7 @@
 """Random histories of a branch, with scans at random points."""
 
 import re
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from hypothesis import given, settings
@@ -10,7 +11,7 @@ from pressline.host import CLI
 from tests.cloud.blog import draft
 from tests.life.blog import essay
 from tests.simulation.services import Receiver
-from tests.simulation.world import World
+from tests.simulation.world import World, one_draft_at_a_time
 
 ACTS = ["add", "edit", "rename", "rename and edit", "withdraw", "restore", "delete", "force-push"]
 STEPS = st.lists(st.tuples(st.sampled_from(ACTS), st.integers(0, 20), st.booleans()), min_size=3, max_size=25)
@@ -45,8 +46,13 @@ def step(history, act, choice, serial):
 
 
 @settings(max_examples=120, derandomize=True, deadline=None, database=None)
-@given(STEPS)
-def test_no_draft_ever_has_two_posts_and_each_post_ends_on_its_newest_text(steps):
+@given(STEPS, st.sampled_from([nullcontext, one_draft_at_a_time]))
+def test_no_draft_ever_has_two_posts_and_each_post_ends_on_its_newest_text(steps, portions):
+    with portions():
+        play(steps)
+
+
+def play(steps):
     world = World(0, service=Receiver, elsewhere=True)
     world.drafts.on_push = world.site.on_push = lambda commit: None
     world.start("")

@@ -2,7 +2,9 @@
 
 import json
 from collections import Counter
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from unittest.mock import patch
 
 import httpx
 
@@ -18,6 +20,13 @@ from tests.simulation.scheduler import EPOCH, Scheduler
 _SERVICES = [services.Receiver, services.Dev, services.Dev, services.Toots, services.Sky]
 _SPELL_OF_FAULTS = 100
 _TIME_TO_SETTLE = 3 * 3600
+
+
+@contextmanager
+def one_draft_at_a_time():
+    """Makes every push a large one: each draft is a portion, and the Worker's scan pauses after it."""
+    with patch("pressline.sources._BYTES_IN_A_PORTION", 0), patch("pressline.scan.handler._CALLS_TO_PUBLISH", 32):
+        yield
 
 
 @dataclass
@@ -77,6 +86,10 @@ class World:
 
     def play(self):
         """Returns the rules that were broken."""
+        with one_draft_at_a_time() if self.clock.chance.random() < 0.25 else nullcontext():
+            return self._play()
+
+    def _play(self):
         chance, cloud = self.clock.chance, self.cloud
         self.start()
         self.network.rate = chance.choice([0.005, 0.02, 0.04])
@@ -128,6 +141,13 @@ class World:
         return [job for job in jobs if self.cloud.worker_alive or job[0] != WAKE_FALLBACK]
 
     def _author_acts(self):
+        changes = {}
+        for _ in range(self.clock.chance.choice([1, 1, 1, 2, 3])):
+            changes |= self._change()
+        self.meant |= {(story.number, story.version) for story in self.stories if story.state == "public"}
+        self.drafts.push({path: text for path, text in changes.items() if text or path in self.drafts.tree()})
+
+    def _change(self):
         chance, changes = self.clock.chance, {}
         act = chance.choice(
             ["add", "edit", "edit", "edit", "revert", "revert", "withdraw", "restore", "break", "rename"]
@@ -143,10 +163,8 @@ class World:
             story.state = {"withdraw": "private", "restore": "public", "break": "broken"}.get(act, story.state)
             if act == "rename":
                 changes[story.path], story.path = None, story.path.replace(".md", "r.md")
-        if story.state == "public":
-            self.meant.add((story.number, story.version))
         self.log(f"the author pushes {story}")
-        self.drafts.push(changes | {story.path: story.text()})
+        return changes | {story.path: story.text()}
 
     def _pushed(self, commit):
         self._check_readers()

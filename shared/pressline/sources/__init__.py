@@ -5,6 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+_FILES_IN_A_PORTION = 250
+_BYTES_IN_A_PORTION = 2_000_000
+
 
 class File(NamedTuple):
     path: str
@@ -89,7 +92,7 @@ def in_portions(files: Iterable[File], *, failures: int = 0) -> Iterator[list[Fi
 
     GitHub ends a request after ten seconds and states no size that is safe, so they halve with each of the `failures`.
     """
-    count, size = (limit >> min(failures, 4) for limit in (250, 2_000_000))
+    count, size = (limit >> min(failures, 4) for limit in (_FILES_IN_A_PORTION, _BYTES_IN_A_PORTION))
     portion: list[File] = []
     total = 0
     for file in files:
