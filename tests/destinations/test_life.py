@@ -230,3 +230,18 @@ async def test_a_post_that_was_unpublished_by_hand_stays_so_until_retried_and_ke
     await author.sole_post(text="Edited.")
     head = author.account.admin("GET", path).json()["posts"][0]["codeinjection_head"]
     assert (head.count("pressline:"), head.count("<style></style>")) == (1, 1)
+
+
+@on("mastodon")
+@pytest.mark.parametrize("private", [False, True], ids=["page not there", "restored later"])
+async def test_a_redated_post_that_a_new_ledger_gets_to_late_is_not_announced_again(author, private):
+    await author.publish()
+    first = await author.sole_post()
+    author.account.fill(100)
+    await author.clock.sleep(30 * DAY)
+    author.delete_ledger()
+    author.pages.fail("GET", 404)
+    author.write(date=author.today(), draft=private)
+    await author.run()
+    await author.publish(date=author.today())
+    assert await author.sole_post() == first

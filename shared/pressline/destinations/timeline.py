@@ -14,7 +14,6 @@ from pressline.destinations.article import home
 from pressline.destinations.entries import bare, host_of
 from pressline.destinations.feed import Feed, Note, first_line, words
 from pressline.posts.post import digest
-from pressline.posts.scanned import Scanned
 from pressline.supervisor import Job, Later, Setback
 
 PROGRESS = ("resume", "clear", "alike")
@@ -87,9 +86,8 @@ def _horizon(task: Task, errand: Errand) -> float:
     memo, place = task.job.memo, task.post.place
     if "clear" in memo:
         return float(memo["clear"]) - 3600
-    # A new ledger knows nothing of the past, and a draft's date may have been moved since it was announced.
-    new_ledger = Scanned.from_rows(errand.attempt.context[0]).round <= 1
-    if new_ledger or not place or memo.keys() & {"archive", "id"}:
+    # A draft that is older than the ledger may have been announced, and then given a newer date.
+    if not task.post.born or not place or memo.keys() & {"archive", "id"}:
         return 0
     return min(datetime.fromisoformat(place["date"]).timestamp(), task.post.since or errand.attempt.now) - _MARGIN
 

@@ -45,6 +45,8 @@ class Post:
     """Whether readers should be able to see it. A broken or deleted draft leaves this as it was."""
     marks: list[str] = field(default_factory=list)
     """The ids that its copies may bear. The first is the one to write."""
+    born: int = 0
+    """The round of the scan that first saw it. With 0, it may be older than the ledger."""
     since: int | None = None
     """When it first went out."""
     origin: str = ""

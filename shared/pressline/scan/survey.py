@@ -113,7 +113,7 @@ class Survey:
             await self._index.load([f"mark:{id}"])
             if not self._index.one(f"mark:{id}"):
                 break
-        return Post(id=id, path=arrival.path, marks=[id])
+        return Post(id=id, path=arrival.path, marks=[id], born=self._scanned.round)
 
     async def _place(self, drafts: Mapping[str, tuple[File, Draft]], before: dict[str, Post]) -> dict[str, Post]:
         index, posts = self._index, {}
