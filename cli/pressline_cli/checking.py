@@ -25,7 +25,11 @@ def check_folder(root: Path) -> tuple[list[Draft], list[Problem]]:
     """The drafts, each with its problems, and the problems that are no one draft's."""
     config, source = config_in(root), Folder(root)
     paths = sorted(source.walk(lambda path: inside(f"{path}/", config.drafts) or inside(config.drafts, path)))
-    sections = {path: found[1] for path in paths if is_section(path, config) and (found := source.file(path))}
+    sections = {
+        path: found[1] if found[0].regular else None
+        for path in paths
+        if is_section(path, config) and (found := source.file(path))
+    }
     drafts = [
         unreadable(found[0].path, message, config)
         if (message := flaw(found[0]))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from pressline.config.model import BLOG_SERVICES, Config
+from pressline.drafts.bundles import as_resource, possible_owners
 from pressline.drafts.model import Draft
 from pressline.drafts.place import place
 from pressline.drafts.portable import left_out
@@ -15,6 +16,11 @@ from pressline.problems import Problem
 
 def check(config: Config, drafts: Sequence[Draft], exists: Callable[[str], bool], now: datetime) -> list[Draft]:
     """The same drafts, in the same order, with those problems added."""
+    paths = {draft.path for draft in drafts}
+    drafts = [
+        as_resource(draft, min(owners), config) if (owners := paths & {*possible_owners(draft, config)}) else draft
+        for draft in drafts
+    ]
     by_path = {draft.path: draft for draft in drafts}
     errors: dict[str, list[Problem]] = {}
     for problem in (*_shared_ids(drafts), *_shared_addresses(drafts, config, now)):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from pressline.config import Config
 from pressline.drafts.limits import MAX_ASSET_BYTES, MAX_DRAFT_BYTES
+from pressline.drafts.paths import Sections
 from pressline.problems import Problem
 from pressline.sources import File, Repository
 
@@ -31,7 +32,7 @@ class Library:
         source: Repository,
         files: Collection[File],
         config: Config,
-        sections: Mapping[str, bytes],
+        sections: Sections,
         at_hand: Mapping[str, bytes],
     ) -> "dict[str, Draft]":
         """The drafts by path, less any that the source no longer has. `at_hand` is content already fetched, by sha."""

@@ -8,26 +8,8 @@ from standardwebhooks import Webhook
 from pressline import status, steering
 from pressline.destinations.webhook import sign
 from tests.cloud.blog import draft
-from tests.rig.server import Reply, Server
-
-SECRET = "whsec_cHJlc3NsaW5lLXRlc3Qta2V5LTI0LWJ5dGVz"
-CONFIG = "drafts: drafts\nurl: https://example.com/{slug}/\ndestinations:\n  hook: {type: webhook}\n"
-
-
-@pytest.fixture
-def receiver(blog):
-    with Server() as server:
-        server.route("POST", "/hooks/a-long-private-path", lambda request: Reply(204))
-        blog.variables = {
-            "PRESSLINE_HOOK_URL": f"{server.url}/hooks/a-long-private-path",
-            "PRESSLINE_HOOK_TOKEN": SECRET,
-        }
-        blog.run({"pressline.yaml": CONFIG})
-        yield server
-
-
-def verified(receiver):
-    return [Webhook(SECRET).verify(call.body, dict(call.headers)) for call in receiver.calls]
+from tests.life.hook import CONFIG, SECRET, verified
+from tests.rig.server import Server
 
 
 def test_the_signature_is_the_librarys():

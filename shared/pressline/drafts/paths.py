@@ -1,11 +1,15 @@
 """Which files are drafts, told by their paths alone."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 
 from pressline.config import Config
 
 MARKDOWN = (".md", ".markdown", ".mdx", ".mdown", ".mkd", ".mkdn")
+Sections = Mapping[str, bytes | None]
+"""The content of each `_index.md` by its path, or None for one that cannot be opened."""
+
 _NOT_A_DRAFT = re.compile(r"/(?:\.|_(?!posts/)|node_modules/|readme(?:[._-][a-z]{2}(?:[_-][a-z]+)?)?\.[a-z]+$)")
 _PROJECT_FILE = re.compile(r"/(?:licen[cs]e|changelog|contributing|code_of_conduct|agents|claude)\.md")
 
@@ -28,6 +32,11 @@ def is_section(path: str, config: Config) -> bool:
 
 def inside(path: str, folder: str) -> bool:
     return not folder or path.startswith(folder + "/")
+
+
+def owners_first(path: str) -> str:
+    """A key to sort by, which puts a bundle's index ahead of all else in its folder."""
+    return path.replace("/index.", "/\0")
 
 
 def _is_output(path: str, config: Config) -> bool:

@@ -16,6 +16,7 @@ from pressline.drafts.limits import MAX_DRAFT_BYTES
 from pressline.drafts.model import Draft, Reference, Span
 from pressline.drafts.names import name_of
 from pressline.drafts.outline import Outline
+from pressline.drafts.paths import Sections
 from pressline.drafts.privacy import is_private
 from pressline.drafts.references import find_references
 from pressline.drafts.sections import inherited_privacy
@@ -32,7 +33,7 @@ _HEADING = re.compile(
 _CONFLICT = re.compile(r"\n<{7}(?= |\n)")
 
 
-def read_draft(path: str, data: bytes, config: Config, sections: Mapping[str, bytes] = MappingProxyType({})) -> Draft:
+def read_draft(path: str, data: bytes, config: Config, sections: Sections = MappingProxyType({})) -> Draft:
     if len(data) > MAX_DRAFT_BYTES:
         return unreadable(path, "the draft is larger than 1 MB. Split it, or move embedded images to files.", config)
     try:

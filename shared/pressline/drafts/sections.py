@@ -1,7 +1,6 @@
 """Whether an `_index.md` above a draft keeps it private. In doubt, the draft is refused."""
 
 import re
-from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from pressline.config import Config
 from pressline.drafts.frontmatter import FrontMatter, child, split
 from pressline.drafts.limits import MAX_DRAFT_BYTES
 from pressline.drafts.names import below_drafts
-from pressline.drafts.paths import MARKDOWN
+from pressline.drafts.paths import MARKDOWN, Sections
 from pressline.drafts.privacy import is_unrendered
 from pressline.drafts.tree import Table, Value, flag
 from pressline.drafts.typed import decode
@@ -25,7 +24,7 @@ class _Rule(NamedTuple):
     target: Value
 
 
-def inherited_privacy(path: str, front: FrontMatter, lang: str, config: Config, sections: Mapping[str, bytes]) -> bool:
+def inherited_privacy(path: str, front: FrontMatter, lang: str, config: Config, sections: Sections) -> bool:
     """Whether a section above is a draft itself, or the nearest cascade to give a key that the draft lacks says so."""
     settled = {key for key in ("draft", "build.render") if front.get(key) is not None}
     folder = path
@@ -53,8 +52,10 @@ def _section_names(folder: str, lang: str) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _read_section(data: bytes) -> tuple[bool, list[_Rule]] | Unreadable:
+def _read_section(data: bytes | None) -> tuple[bool, list[_Rule]] | Unreadable:
     try:
+        if data is None:
+            raise Unreadable("it is a symlink, or may not be opened. Put a readable file there.")
         if len(data) > MAX_DRAFT_BYTES:
             raise Unreadable("the file is larger than 1 MB. Shorten it.")
         front, _ = split(decode(data))

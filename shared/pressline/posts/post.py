@@ -66,7 +66,7 @@ class Post:
     unseen: list[str] = field(default_factory=list)
     """Those of the latter that are drafts at all. A generator's own link tag may as well mean a hand-written page."""
     blocked_by: list[str] = field(default_factory=list)
-    """The ties that it would have, were they not another post's."""
+    """Ties of the other posts that stand in its way."""
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     revisions: dict[str, str] = field(default_factory=dict)

@@ -27,6 +27,7 @@ class Scanned:
     problems: list[str] = field(default_factory=list)
     """What is wrong with the present one."""
     sections: dict[str, str] = field(default_factory=dict)
+    """The sha of each `_index.md`, or "" for one that cannot be opened."""
     kinds: list[str] = field(default_factory=list)
     """The destinations as of the last whole scan."""
     folder: str | None = None

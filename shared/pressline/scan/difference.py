@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from posixpath import dirname
 
 from pressline.config import Config
-from pressline.drafts.paths import is_draft, is_section
+from pressline.drafts.paths import is_draft, is_section, owners_first
 from pressline.posts.sql import posts as sql
 from pressline.sources import File, Repository, in_portions
 from pressline.supervisor.ledger import Ledger
@@ -45,7 +45,7 @@ class Difference:
 
 async def among(source: Repository, head: str, paths: Collection[str], config: Config) -> Difference:
     """When only `paths` can have changed. The cost does not depend on the size of the archive."""
-    drafts = sorted(path for path in paths if is_draft(path, config))
+    drafts = sorted((path for path in paths if is_draft(path, config)), key=owners_first)
     view = await source.look(head, drafts, read=drafts if len(drafts) <= _READ_UNSEEN else ())
     return Difference(view.files, set(drafts) - view.files.keys(), set(paths).difference(drafts), view.data)
 
@@ -64,16 +64,12 @@ async def everywhere(
         enter=lambda folder: folder.startswith(inside) or folder in folders,
         keep=lambda path: path in used or is_draft(path, config) or is_section(path, config),
     )
-    found = {
-        path: file.sha
-        for path, file in listing.items()
-        if path not in known and is_section(path, config) and file.regular
-    }
+    found = {path: _sha(file) for path, file in listing.items() if path not in known and is_section(path, config)}
     drafts = {path: file for path, file in listing.items() if path not in used and not is_section(path, config)}
     due = drafts.keys() if reread or found != sections else {row["path"] for row in waking}
     blobs = set(known.values())
     changed = [file for path, file in drafts.items() if known.get(path) != file.sha or path in due]
-    changed.sort(key=lambda file: (file.path not in known, file.sha not in blobs, file.path))
+    changed.sort(key=lambda file: (file.path not in known, file.sha not in blobs, owners_first(file.path)))
     others = {row["path"] for row in used_rows if row["sha"] != _sha(listing.get(row["path"]))}
     todo, arriving = Difference({file.path: file for file in changed}, others=others), {file.sha for file in changed}
     for path in known.keys() - drafts.keys():

@@ -1,11 +1,11 @@
 """The scan, as a supervised job."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from pressline.config import CONFIG_PATH, Config, ConfigError, read_config
 from pressline.drafts.limits import MAX_DRAFT_BYTES
-from pressline.drafts.paths import is_section
+from pressline.drafts.paths import Sections, is_section
 from pressline.host import Host
 from pressline.posts.post import kind_of
 from pressline.posts.scanned import Scanned
@@ -88,7 +88,7 @@ class Scan:
         else:
             todo = await difference.among(source, move.head, move.paths | {row["path"] for row in waking}, config)
 
-        sections = await _sections(source, scanned, move.head) if todo else {}
+        sections = await _sections(source, scanned) if todo else {}
         reserved = 0
         while todo:
             # A run with nothing to do is spared the import of the parsers.
@@ -143,8 +143,9 @@ async def _read_config(source: Repository, head: str, scanned: Scanned) -> bool:
     return True
 
 
-async def _sections(source: Repository, scanned: Scanned, head: str) -> Mapping[str, bytes]:
-    data = await source.read([File(path, sha, 0) for path, sha in scanned.sections.items()])
-    if not data.keys() >= set(scanned.sections.values()):
+async def _sections(source: Repository, scanned: Scanned) -> Sections:
+    files = [File(path, sha, 0) for path, sha in scanned.sections.items() if sha]
+    data = await source.read(files)
+    if any(file.sha not in data for file in files):
         raise Later("A section's index changed while it was being read.", wait=0.1)
-    return {path: data[sha] for path, sha in scanned.sections.items()}
+    return {path: data.get(sha) for path, sha in scanned.sections.items()}

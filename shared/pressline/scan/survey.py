@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import count
 
 from pressline.config import Config
+from pressline.drafts.bundles import as_resource, possible_owners
 from pressline.drafts.model import Draft
 from pressline.drafts.place import place
 from pressline.drafts.read import missing
@@ -53,6 +54,7 @@ class Survey:
             if (post := index.one(f"path:{path}")) and post.deleted is None:
                 index.remove(post, self._scanned.round)
         before = await self._identify(drafts, arrivals, sorted(clues))
+        drafts = {path: (file, self._bundled(draft)) for path, (file, draft) in drafts.items()}
         posts = await self._place(drafts, before)
         await self._resolve(drafts, posts)
         affected = await self._affected(others, drafts.keys())
@@ -69,7 +71,8 @@ class Survey:
         names += [f"{tie}:{path}" for path in (*drafts, *gone) for tie in ("path", "on:path")]
         today = datetime.fromtimestamp(int(self._now), self._config.timezone)
         for path, (_, draft) in drafts.items():
-            names += [f"mark:{_fresh_id(path)}", *(f"path:{link}" for link in draft.links)]
+            related = (*draft.links, *possible_owners(draft, self._config))
+            names += [f"mark:{_fresh_id(path)}", *(f"path:{other}" for other in related)]
             if draft.pressline_id:
                 names.append(f"mark:{draft.pressline_id}")
             if not draft.errors:
@@ -115,6 +118,14 @@ class Survey:
                 break
         return Post(id=id, path=arrival.path, marks=[id], born=self._scanned.round)
 
+    def _owner(self, draft: Draft) -> Post | None:
+        """The post in whose bundle this draft lies."""
+        found = (self._index.one(f"path:{path}") for path in possible_owners(draft, self._config))
+        return next((post for post in found if post and post.deleted is None), None)
+
+    def _bundled(self, draft: Draft) -> Draft:
+        return as_resource(draft, owner.path, self._config) if (owner := self._owner(draft)) else draft
+
     async def _place(self, drafts: Mapping[str, tuple[File, Draft]], before: dict[str, Post]) -> dict[str, Post]:
         index, posts = self._index, {}
         for path, post in before.items():
@@ -129,6 +140,8 @@ class Survey:
         for path, post in posts.items():
             if objection := self._objection(post, before[path], drafts[path][1]):
                 posts[path] = verdict.stopped(post, before[path], *objection)
+            if owner := self._owner(drafts[path][1]):
+                posts[path].blocked_by += [f"path:{owner.path}", f"mark:{owner.id}"]
             index.put(posts[path])
         return posts
 
