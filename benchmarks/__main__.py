@@ -4,7 +4,7 @@ import sys
 import time
 import traceback
 
-from benchmarks import archive, commands, costs, destinations, jobs, latency, wide
+from benchmarks import archive, commands, costs, destinations, jobs, latency, setup, wide
 from benchmarks.results import Result, Unmeasured, machine, table
 from benchmarks.stage import Stage
 
@@ -30,6 +30,10 @@ GROWTH = {
     "wide-live": wide.live,
     "wide-cloud": wide.cloud,
     "wide-destinations": destinations.growth,
+    "wide-init": setup.init,
+    "wide-deploy": setup.deploy,
+    "wide-local-live": setup.live,
+    "wide-watch": setup.watch,
 }
 
 
