@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pressline.config import Config
-from pressline.drafts.limits import MAX_ASSET_BYTES, MAX_DRAFT_BYTES
+from pressline.drafts.limits import DRAFT_TOO_LARGE, MAX_ASSET_BYTES, MAX_DRAFT_BYTES
 from pressline.drafts.paths import Sections
 from pressline.problems import Problem
 from pressline.sources import File, Repository
@@ -68,7 +68,7 @@ def flaw(file: File) -> str | None:
     if not file.regular:
         return file.fault or "this is a symlink, which is never followed. Put the draft itself here."
     if file.size > MAX_DRAFT_BYTES:
-        return f"the draft is over {MAX_DRAFT_BYTES // 2**20} MB. Split it, or move embedded images into files."
+        return DRAFT_TOO_LARGE
     return None
 
 

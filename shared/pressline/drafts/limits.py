@@ -1,6 +1,7 @@
 """How much a draft may ask for. Past one of these, that draft alone is refused."""
 
 MAX_DRAFT_BYTES = 1024 * 1024
+DRAFT_TOO_LARGE = "the draft is over 1 MB. Split it, or move embedded images into files."
 MAX_ASSET_BYTES = 10 * 1024 * 1024
 MAX_FRONT_MATTER_BYTES = 64 * 1024
 MAX_NESTING = 20

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from pressline.config import Config
 from pressline.drafts.fields import Fields
 from pressline.drafts.frontmatter import split
-from pressline.drafts.limits import MAX_DRAFT_BYTES
+from pressline.drafts.limits import DRAFT_TOO_LARGE, MAX_DRAFT_BYTES
 from pressline.drafts.model import Draft, Reference, Span
 from pressline.drafts.names import name_of
 from pressline.drafts.outline import Outline
@@ -35,7 +35,7 @@ _CONFLICT = re.compile(r"\n<{7}(?= |\n)")
 
 def read_draft(path: str, data: bytes, config: Config, sections: Sections = MappingProxyType({})) -> Draft:
     if len(data) > MAX_DRAFT_BYTES:
-        return unreadable(path, "the draft is larger than 1 MB. Split it, or move embedded images to files.", config)
+        return unreadable(path, DRAFT_TOO_LARGE, config)
     try:
         text = decode(data)
         if not text.strip():
