@@ -1,12 +1,14 @@
 """What `init` makes of a generator's settings. The real generators say whether it is right."""
 
 import csv
+import json
 import subprocess
 from typing import NamedTuple
 
 import pytest
 
 from pressline.config import read_config
+from tests.drafts.blog import placed
 from tests.drafts.sites import astro
 from tests.drafts.test_site_builds import build
 from tests.setup.test_going_live import hugo
@@ -119,9 +121,6 @@ UNKNOWN = {
     "zola, other slugs": Case(zola_with("[slugify]\npaths = 'safe'"), None, cross_post=True),
     "astro, two routes": Case(astro_with(routes=["a/[slug]", "b/[slug]"]), None, ASTRO),
     "astro, a route with a date": Case(astro_with(routes=["[year]/[slug]"]), None, ASTRO),
-    "astro, a slug that leaves its folder": Case(
-        astro_with() | {f"{ASTRO}/trips/a.md": "---\nslug: b\n---\n"}, None, ASTRO, True
-    ),
     "hugo, :slug from the title": Case(permalink("/:year/:slug/"), None, cross_post=True),
     "hugo, a slug that is ignored": Case(
         permalink("/:filename/") | {"content/posts/a.md": "---\nslug: b\n---\n"}, None, cross_post=True
@@ -186,3 +185,22 @@ def test_the_generator_serves_a_post_at_the_address_that_init_wrote(author, name
         output("jekyll", "build", cwd=top)
         served = {f"{HOME}/{page.parent.relative_to(top / '_site')}/" for page in top.glob("_site/**/index.html")}
     assert served == expected
+
+
+@pytest.mark.real
+def test_an_astro_post_with_a_slug_leaves_its_folder_out_of_its_address(author):
+    _, config = set_up(author, KNOWN["astro, cross-posting"])
+    author.write({f"{ASTRO}/trips/a.md": POST.replace("title:", "slug: b\ntitle:")})
+    build(author.folder, "astro")
+    assert (author.folder / "built/posts/b/index.html").exists()
+    assert placed(config, f"{ASTRO}/trips/a.md", "slug: b").url == f"{HOME}/posts/b/"
+
+
+@pytest.mark.real
+def test_hugo_serves_a_dated_name_by_its_date_and_not_by_when_it_went_out(author):
+    set_up(author, KNOWN["hugo, dated file names"])
+    author.write({"drafts/first.md": POST.replace("pubDate: 2024-05-06", "publishDate: 2024-06-07")})
+    author.succeeds("run")
+    [job] = json.loads(author.succeeds("status", "--json"))
+    listed = subprocess.run([hugo(), "list", "all"], cwd=author.folder, capture_output=True, text=True).stdout
+    assert job["url"] in {page["permalink"] for page in csv.DictReader(listed.splitlines())}

@@ -6,7 +6,7 @@ Its settings and routes are programs, so only what is written out plainly can be
 import re
 from pathlib import Path
 
-from pressline_cli.setup.site import Site, has_own_slug, home_page, section_in
+from pressline_cli.setup.site import Site, home_page, section_in
 
 # Comments and strings are matched only to be passed over.
 _SETTING = re.compile(
@@ -25,11 +25,6 @@ def astro_site(root: Path, cross_post: bool) -> Site | None:
     folder, route = f"{top}/{section}", _route(root / "src/pages", section)
     ending = "" if settings.get("trailingSlash") == "never" else ".html" if settings.get("format") == "file" else "/"
     pattern = route and f"{route}{'{folder}/' * cross_post}{{slug}}{ending}"
-    # A `slug` replaces the whole of a post's id, its folder too.
-    posts = root / folder
-    nested = (post for post in posts.glob("*/**/*.md*") if (post.parent.parent, post.stem) != (posts, "index"))
-    if cross_post and has_own_slug(nested):
-        pattern = None
     return Site("astro", folder, home_page(settings.get("site"), settings.get("base")), pattern)
 
 

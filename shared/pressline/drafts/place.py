@@ -34,13 +34,15 @@ def place(draft: Draft, config: Config, origin: str, first_published: datetime) 
     if config.generator == "jekyll":
         shown = date.astimezone(config.timezone)
     spelled = name.lang_spelled if name.lang == lang else None
+    # To Astro, a `slug` is the whole of a post's id, its folder too.
+    folder = "" if draft.own_slug and config.generator == "astro" and not config.sites else name.folder
     parts = {
         "slug": slug,
         "year": f"{shown.year:04}",
         "month": f"{shown.month:02}",
         "day": f"{shown.day:02}",
         "lang": spelled if spelled and config.generator == "zola" else lang,
-        "folder": "/".join(filter(None, (_segment(each, config) for each in name.folder.split("/")))),
+        "folder": "/".join(filter(None, (_segment(each, config) for each in folder.split("/")))),
         "categories": "/".join(each.lower() for each in draft.categories if each.strip("./") == each),
     }
     own = _own_address(draft, parts, config)

@@ -41,8 +41,10 @@ picture = bundled
 
 
 def _address(post: Post) -> str | None:
-    # Unless told otherwise, Hugo leaves the main language out of an address.
-    if not post.is_translation and "/{lang}/" in (post.config.url or ""):
+    # Unless told otherwise, Hugo leaves the main language out of an address. And a dated name in one would come from
+    # the bundle's, which goes by `publishDate` where the address goes by `date`.
+    template = post.config.url or ""
+    if (not post.is_translation and "/{lang}/" in template) or "{day}-{slug}" in template:
         return post.address
     return post.place.own_address
 
