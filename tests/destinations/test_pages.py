@@ -42,8 +42,9 @@ async def test_a_host_that_answers_for_every_address_does_not_get_a_dead_link_an
 
 
 @on("mastodon")
-async def test_a_site_that_is_drawn_in_the_browser_is_given_time_to_build(author):
-    serve(author, {}, lambda request: page("My blog", "<noscript>Turn it on.</noscript><script>draw()</script>"))
+@pytest.mark.parametrize("shell", ["<noscript>Turn it on.</noscript>", "Loading, please wait…"])
+async def test_a_site_that_is_drawn_in_the_browser_is_given_time_to_build(author, shell):
+    serve(author, {}, lambda request: page("My blog", f"{shell}<script>draw()</script>"))
     author.write()
     await author.settle(within=240)
     assert author.public() == []
@@ -55,6 +56,13 @@ async def test_a_site_that_is_drawn_in_the_browser_is_given_time_to_build(author
 async def test_a_page_with_the_posts_title_costs_one_request(author):
     serve(author, {"/posts/hello/": page("It&rsquo;s here | My blog", BODY)})
     await author.publish(title="It's here")
+    assert (len(author.public()), len(author.pages.calls)) == (1, 1)
+
+
+@on("mastodon")
+async def test_a_page_with_no_title_is_taken_at_its_status(author):
+    serve(author, {}, lambda request: page("", "Some text."))
+    await author.publish()
     assert (len(author.public()), len(author.pages.calls)) == (1, 1)
 
 

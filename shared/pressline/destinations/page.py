@@ -15,6 +15,7 @@ _MOST_REDIRECTS = 3
 _MOST_CHARACTERS = 500_000
 _NO_SUCH_PAGE = "pressline-no-such-page"
 _LEASES_TO_BUILD = 15
+_PLACEHOLDER_WORDS = 10
 _TITLE = re.compile(r"(?i)<title[^<>]*>([^<]*)")
 _UNSEEN = re.compile(r"(?is)<(title|script|style|noscript|template)\b.*?(?:</\1>|\Z)|<[^<>]*>")
 # A site generator's alias for a page that has moved.
@@ -30,8 +31,9 @@ class Page(NamedTuple):
 
     @property
     def is_blank(self) -> bool:
-        """A site that is drawn in the browser is blank at every address."""
-        return not _words(self.html or "")
+        """A site that is drawn in the browser is blank at every address, but for a few words such as "Loading"."""
+        markup = self.html or ""
+        return len(_words(markup)) <= (_PLACEHOLDER_WORDS if "<script" in markup else 0)
 
 
 async def await_page(host: Host, attempt: Attempt, job: Job, url: str, title: str) -> None:
@@ -49,7 +51,8 @@ async def visit(host: Host, attempt: Attempt, url: str, title: str) -> Page:
     """Raises `Down` if nothing answers."""
     page = await _fetch(host, attempt, url)
     name = " ".join(_words(html.escape(title)))
-    if page.html is None or (name and f" {name} " in f" {_title(page.html)} "):
+    # What a host shows for any address is a site's home or error page, and those have a title.
+    if page.html is None or not _title(page.html) or (name and f" {name} " in f" {_title(page.html)} "):
         return page
     address = httpx.URL(url)
     beside = address.copy_with(raw_path=address.raw_path.partition(b"?")[0].rstrip(b"/") or b"/").join(_NO_SUCH_PAGE)
