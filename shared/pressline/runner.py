@@ -17,6 +17,7 @@ from pressline.posts.sql import posts as sql
 from pressline.publish import Publish
 from pressline.scan.handler import Scan
 from pressline.scan.head import Push
+from pressline.scan.rewrite import sites_on_the_branch
 from pressline.supervisor import Policy, Report, Setback, Supervisor, each
 from pressline.supervisor import sql as supervisor_sql
 from pressline.supervisor.database import Statement
@@ -91,6 +92,10 @@ class Runner:
             if any(event == "done" for _, event in later.events):
                 progressed = clock.now()
             report = report.then(later)
+        sites = () if self.host.folder else sites_on_the_branch(self.scanned.config, self.host.env)
+        if any(report.events[kind, "done"] for kind in sites):
+            # The loss of its commits to a force-push shows only if they were scanned, and the Worker may be dead.
+            report = report.then(await self.scan_and_publish())
         return report
 
     async def work(

@@ -1,5 +1,6 @@
 """Commits to a site's branch: never over anyone else's work, and never on a misreading of GitHub."""
 
+import json
 import math
 import os
 import tarfile
@@ -166,3 +167,45 @@ def test_a_push_that_is_too_much_for_one_request_goes_in_smaller_ones(blog):
     blog.github.fail(lambda call: call.body.count(b'"p') > 100, 502, times=math.inf)
     blog.github.push({f"drafts/{n}.md": draft(f"Post {n}") for n in range(320)})
     eventually(lambda: len(blog.site()) == 320, seconds=60)
+
+
+def test_a_commit_that_github_finds_too_large_goes_in_smaller_ones(blog):
+    blog.start()
+    too_large = {"message": "Sorry, your request timed out. It's likely that your input was too large to process."}
+    blog.github.fail(
+        lambda call: call.body.count(b'"100644"') > 5, 422, body=json.dumps(too_large).encode(), times=math.inf
+    )
+    drafts = {f"drafts/{n}.md": draft(f"Post {n}", f"![Cat {n}](cat.png)") for n in range(8)}
+    blog.github.push(drafts | {"drafts/cat.png": PICTURE})
+    eventually(lambda: len(blog.site()) == 9, seconds=15)
+
+
+def test_a_push_that_github_cannot_compare_is_found_in_the_tree(blog):
+    blog.start()
+    too_long = {"message": "Server Error: Sorry, this diff is taking too long to generate."}
+    blog.github.fail(f"/compare/{blog.repo.head()}", 500, body=json.dumps(too_long).encode(), times=math.inf)
+    blog.github.push(HELLO)
+    eventually(blog.site, seconds=15)
+
+
+def test_what_a_force_push_takes_from_the_site_is_committed_again(blog):
+    blog.start().push({f"drafts/{name}.md": draft(name) for name in ("edited", "withdrawn", "untouched")})
+    pushed = blog.push(
+        HELLO | {"drafts/edited.md": draft("edited", "Anew."), "drafts/withdrawn.md": draft("withdrawn", draft="true")}
+    )
+    site = blog.site()
+    blog.push({"README.md": "Pushed without pulling."}, onto=pushed)
+    assert blog.site() != site
+    eventually(lambda: blog.site() == site, seconds=15)
+    retried = blog.worker.sql("SELECT path FROM job JOIN post ON id = key WHERE history LIKE '%retried%' ORDER BY path")
+    assert [row["path"] for row in retried] == ["drafts/edited.md", "drafts/hello.md", "drafts/withdrawn.md"]
+
+
+def test_a_post_that_is_force_pushed_away_with_its_draft_stays_away(blog):
+    blog.start()
+    base = blog.repo.head()
+    blog.push(HELLO)
+    blog.push({"drafts/other.md": draft("Other")}, onto=base)
+    eventually(lambda: "site/other.md" in blog.site())
+    blog.worker.idle()
+    assert list(blog.site()) == ["site/other.md"]

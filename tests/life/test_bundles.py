@@ -4,7 +4,7 @@ import pytest
 
 from pressline_cli.checking import check_folder
 from tests.cloud.blog import draft
-from tests.life.blog import PLAIN
+from tests.life.blog import PLAIN, essay
 from tests.life.hook import CONFIG, verified
 from tests.simulation.world import one_draft_at_a_time
 
@@ -41,3 +41,12 @@ def test_where_hugo_reads_the_authors_files_they_are_simply_not_posts(blog, rece
 def test_to_another_generator_they_are_posts(blog):
     blog.run(NOTES | TRIP | {"pressline.yaml": PLAIN})
     assert len(blog.site()) == 4
+
+
+def test_notes_stay_in_when_their_bundle_is_moved_and_its_index_edited(blog):
+    note = "# Notes to self\n"
+    blog.run({"drafts/trip/index.md": draft("Trip", essay("trip")), "drafts/trip/a-note.md": note})
+    moved = {"drafts/tour/index.md": draft("Trip", essay("trip", " more")), "drafts/tour/a-note.md": note}
+    with one_draft_at_a_time():
+        blog.run({"drafts/trip/index.md": None, "drafts/trip/a-note.md": None} | moved)
+    assert list(blog.site()) == ["trip/index.md"]

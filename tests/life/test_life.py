@@ -258,3 +258,41 @@ def test_pages_that_a_new_folder_leaves_among_the_drafts_are_moved_and_not_publi
     blog.run({"pressline.yaml": config})
     blog.run()
     assert (list(blog.site()), (blog.root / "old").exists()) == (["hello.md"], False)
+
+
+@pytest.mark.parametrize("body", ["", " ![](a.png)"])
+def test_two_posts_can_swap_their_slugs(blog, body):
+    def drafts(**slugs):
+        return {f"drafts/{name}/index.md": draft(name, essay(name, body), slug=slug) for name, slug in slugs.items()}
+
+    blog.run(drafts(cats="one", dogs="two") | {"drafts/cats/a.png": "cats", "drafts/dogs/a.png": "dogs"})
+    paths = blog.site().keys()
+    blog.run(drafts(cats="two", dogs="one"), wait=60)
+    assert blog.site().keys() == paths
+    assert all(("dogs" if path.startswith("one/") else "cats") in text for path, text in blog.site().items())
+
+
+def test_a_post_that_cannot_move_keeps_its_page_from_the_one_that_was_to_follow(blog):
+    blog.run({"drafts/hello.md": hello(), "site/mine/index.md": "Mine"})
+    before = blog.site()
+    blog.run({"drafts/hello.md": hello(slug="mine"), "drafts/other.md": draft("Other", essay("other"), slug="hello")})
+    assert blog.site() == before
+
+
+def test_an_address_that_is_taken_does_not_keep_a_post_up_past_its_expiry(blog):
+    expiry = stamp(blog.clock.now() + 100)
+    blog.run({"drafts/hello.md": hello(expiryDate=expiry), "drafts/other.md": draft("Other", essay("other"))})
+    blog.run({"drafts/hello.md": hello(expiryDate=expiry, slug="other")})
+    blog.clock.ahead += 200
+    blog.run()
+    assert list(blog.site()) == ["other/index.md"]
+
+
+def test_a_withdrawal_that_is_still_waiting_outlives_a_broken_edit_and_a_deletion(blog):
+    blog.run({"drafts/hello.md": hello()})
+    blog.with_runner(lambda runner: steering.pause(runner, "blog", 100))
+    for text in (hello(draft="true"), hello(draft="ture"), None):
+        blog.run({"drafts/hello.md": text})
+    blog.clock.ahead += 200
+    blog.run()
+    assert blog.site() == {}

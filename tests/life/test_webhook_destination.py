@@ -8,6 +8,7 @@ from standardwebhooks import Webhook
 from pressline import status, steering
 from pressline.destinations.webhook import sign
 from tests.cloud.blog import draft
+from tests.life.blog import essay
 from tests.life.hook import CONFIG, SECRET, verified
 from tests.rig.server import Server
 
@@ -141,3 +142,29 @@ def test_a_post_that_is_kept_off_the_site_is_given_no_address(blog, receiver):
     site = "  blog: {type: site, folder: site}\n"
     blog.run({"pressline.yaml": CONFIG + site, "drafts/hello.md": draft("Hello", destinations="[hook]")})
     assert [event["data"]["url"] for event in verified(receiver)] == [None]
+
+
+def test_a_post_that_was_taken_off_a_destination_while_that_was_removed_is_withdrawn(blog, receiver):
+    site = "  blog: {type: site, folder: site}\n"
+    blog.run({"pressline.yaml": CONFIG + site, "drafts/hello.md": draft("Hello")})
+    blog.run({"pressline.yaml": f"destinations:\n{site}", "drafts/hello.md": draft("Hello", destinations="[blog]")})
+    blog.run({"pressline.yaml": CONFIG + site})
+    assert ["markdown" in event["data"] for event in verified(receiver)] == [True, False]
+
+
+def test_a_draft_that_is_deleted_while_its_destination_is_removed_leaves_no_job_waiting(blog, receiver):
+    site = "  blog: {type: site, folder: site}\n"
+    receiver.fail(status=503)
+    blog.run({"pressline.yaml": CONFIG + site, "drafts/hello.md": draft("Hello")})
+    blog.run({"pressline.yaml": f"destinations:\n{site}"})
+    blog.run({"drafts/hello.md": None})
+    assert blog.run({"pressline.yaml": CONFIG + site}).agenda == {}
+
+
+def test_another_text_under_a_deleted_drafts_name_does_not_replace_a_post_that_is_off_the_site(blog, receiver):
+    site = "  blog: {type: site, folder: site, generator: hugo}\n"
+    blog.run({"pressline.yaml": CONFIG + site, "drafts/new.md": draft("Cats", essay("cats"), destinations="[hook]")})
+    blog.run({"drafts/new.md": None})
+    blog.run({"drafts/new.md": draft("Dogs", essay("dogs"), destinations="[hook]", slug="dogs")})
+    cats, dogs = (event["data"]["id"] for event in verified(receiver))
+    assert cats != dogs

@@ -9,7 +9,7 @@ class Branch:
     def __init__(self, network, on_push):
         self.network, self.clock, self.on_push = network, network.clock, on_push
         self.commits, self.blobs = [(0, {})], {}
-        self.root = self.head
+        self.parents = {self.head: None}
 
     @property
     def head(self):
@@ -21,9 +21,15 @@ class Branch:
     def text(self, file):
         return self.blobs[file.sha].decode()
 
-    def push(self, changes, *, force=False):
-        """With `force`, the new commit descends from none before it."""
-        tree = dict(self.tree())
+    def descends(self, commit, base):
+        while commit not in (base, None):
+            commit = self.parents[commit]
+        return commit == base
+
+    def push(self, changes, *, force=False, onto=None):
+        """With `force`, the new commit descends from none before it. With `onto`, from that one."""
+        parent = onto or self.head
+        tree = dict(self.tree(parent))
         for path, data in changes.items():
             if data is None:
                 del tree[path]
@@ -31,7 +37,7 @@ class Branch:
                 self.blobs[blob_sha(data)] = data
                 tree[path] = File(path, blob_sha(data), len(data))
         self.commits.append((self.clock.now(), tree))
-        self.root = self.head if force else self.root
+        self.parents[self.head] = None if force else parent
         self.on_push(self.head)
 
     def served_head(self):
@@ -60,7 +66,7 @@ class SimulatedRepository:
 
     async def compare(self, base, commit=None):
         head = await self._call(lambda: commit or self.branch.served_head())
-        if base is None or head < base or base < self.branch.root <= head:
+        if base is None or not self.branch.descends(head, base):
             return Move(head, base is None, None)
         differing = self.branch.tree(base).items() ^ self.branch.tree(head).items()
         return Move(head, True, frozenset(path for path, _ in differing))
@@ -86,7 +92,8 @@ class SimulatedRepository:
             if onto.head != self.branch.head:
                 return False
             self.branch.network.log(f"commit {sorted(changes.texts)} less {sorted(changes.removals)}")
-            self.branch.push(changes.texts | dict.fromkeys(changes.removals))
+            copies = {path: source.branch.blobs[file.sha] for path, file in changes.copies.items()}
+            self.branch.push(changes.texts | copies | dict.fromkeys(changes.removals))
             return True
 
         if not await self._call(swap, writes=True):

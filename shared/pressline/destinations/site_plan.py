@@ -1,6 +1,6 @@
 """What to change in a site's repository, given what is there. It never touches a file that is not Pressline's."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -72,13 +72,19 @@ def plan(entries: list[Entry], view: View, sharing: Sharing) -> dict[str, Step |
         if (file := view.files.get(path))
     }
     ours = sharing | {path for one in entries for path in one.assets if _wrote(one, path, view, markers)}
-    plans: dict[str, Step | Setback] = {}
-    claimed: dict[str, str] = {}
-    for one in entries:
-        try:
-            plans[one.key] = _step(one, view, markers, ours, claimed)
-        except Setback as setback:
-            plans[one.key] = setback
+    # A page that one post leaves is free for another in the same commit, or two could never swap their addresses.
+    leaving = {
+        path: one.key
+        for one in entries
+        for path in _own_markers(one, markers)
+        if not (one.page and one.page.path == path)
+    }
+    while True:
+        plans = _steps(entries, view, markers, ours, leaving.keys())
+        staying = {path for path, key in leaving.items() if isinstance(plans[key], Setback)}
+        if not staying:
+            break
+        leaving = {path: key for path, key in leaving.items() if path not in staying}
 
     # A file goes only when no post is left that uses it.
     used = set(sharing)
@@ -88,6 +94,19 @@ def plan(entries: list[Entry], view: View, sharing: Sharing) -> dict[str, Step |
     for step in plans.values():
         if isinstance(step, Step):
             step.changes.removals -= used
+    return plans
+
+
+def _steps(
+    entries: list[Entry], view: View, markers: dict[str, Marker | None], ours: set[str], free: Container[str]
+) -> dict[str, Step | Setback]:
+    plans: dict[str, Step | Setback] = {}
+    claimed: dict[str, str] = {}
+    for one in entries:
+        try:
+            plans[one.key] = _step(one, view, markers, ours, free, claimed)
+        except Setback as setback:
+            plans[one.key] = setback
     return plans
 
 
@@ -104,7 +123,14 @@ def _wrote(one: Entry, path: str, view: View, markers: dict[str, Marker | None])
     )
 
 
-def _step(one: Entry, view: View, markers: dict[str, Marker | None], ours: set[str], claimed: dict[str, str]) -> Step:
+def _step(
+    one: Entry,
+    view: View,
+    markers: dict[str, Marker | None],
+    ours: set[str],
+    free: Container[str],
+    claimed: dict[str, str],
+) -> Step:
     post, page = one.task.post, one.page
     own = _own_markers(one, markers)
     changes = Changes(removals={*own, *(path for path in one.assets if path in ours and path in view.files)})
@@ -112,7 +138,7 @@ def _step(one: Entry, view: View, markers: dict[str, Marker | None], ours: set[s
     memo: Memo = {"paths": one.pages, "assets": {}, "sha": None}
     if page:
         for path in () if page.path in own else (page.path, *page.twins):
-            if path in view.files and path not in own:
+            if path in view.files and path not in own and path not in free:
                 raise _occupied(path, markers.get(path))
         for path, source in page.assets.items():
             file, there = post.files[source], view.files.get(path)
@@ -120,7 +146,8 @@ def _step(one: Entry, view: View, markers: dict[str, Marker | None], ours: set[s
                 raise Failed(f"Another post is putting a different file at {path}. Rename {source}.")
             if there and there.sha != file.sha and path not in ours:
                 raise _occupied(path, None)
-            if not there or there.sha != file.sha:
+            # A deleted draft no longer follows its files, so what another post has put there is the newer.
+            if not there or (there.sha != file.sha and (post.deleted is None or not own)):
                 changes.copies[path] = file
             if not there or path in ours:
                 memo["assets"][path] = source
@@ -163,4 +190,5 @@ def merged(steps: Iterable[Step]) -> Changes:
         changes.texts |= step.changes.texts
         changes.copies |= step.changes.copies
         changes.removals |= step.changes.removals
+    changes.removals -= changes.texts.keys()
     return changes

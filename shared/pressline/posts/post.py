@@ -15,6 +15,8 @@ from pressline.supervisor.database import Row
 
 HIDDEN = "hidden"
 """The revision of a post that readers must not see."""
+UNDECIDED = ""
+"""Stands for the revision while a destination that may have the post is out of the config."""
 
 _COLUMNS = ("id", "path", "blob", "title", "deleted", "wake_at")
 

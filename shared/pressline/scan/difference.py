@@ -1,5 +1,6 @@
 """What differs between a commit and the ledger."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from posixpath import dirname
@@ -67,14 +68,27 @@ async def everywhere(
     found = {path: _sha(file) for path, file in listing.items() if path not in known and is_section(path, config)}
     drafts = {path: file for path, file in listing.items() if path not in used and not is_section(path, config)}
     due = drafts.keys() if reread or found != sections else {row["path"] for row in waking}
-    blobs = set(known.values())
     changed = [file for path, file in drafts.items() if known.get(path) != file.sha or path in due]
-    changed.sort(key=lambda file: (file.path not in known, file.sha not in blobs, owners_first(file.path)))
+    _sort(changed, known)
     others = {row["path"] for row in used_rows if row["sha"] != _sha(listing.get(row["path"]))}
     todo, arriving = Difference({file.path: file for file in changed}, others=others), {file.sha for file in changed}
     for path in known.keys() - drafts.keys():
         (todo.moved.setdefault(known[path], set()) if known[path] in arriving else todo.gone).add(path)
     return todo, found
+
+
+def _sort(files: list[File], known: dict[str, str]) -> None:
+    """Those most sure of their identity go first. But none goes ahead of the index whose bundle it may lie in."""
+    blobs = set(known.values())
+    ranks = {file.path: (file.path not in known, file.sha not in blobs) for file in files}
+    indexes = defaultdict(list)
+    for path in ranks:
+        if "/index." in path:
+            indexes[dirname(path)].append(path)
+    for path, rank in ranks.items() if indexes and known else ():
+        for index in (index for folder in _folders_above(path) for index in indexes.get(folder, ())):
+            ranks[index] = min(ranks[index], rank)
+    files.sort(key=lambda file: (ranks[file.path], owners_first(file.path)))
 
 
 def _folders_above(path: str) -> list[str]:

@@ -10,7 +10,7 @@ from pressline.host import Host
 from pressline.posts.post import kind_of
 from pressline.posts.scanned import Scanned
 from pressline.posts.sql import posts as sql
-from pressline.scan import difference
+from pressline.scan import difference, rewrite
 from pressline.scan.head import Push, follow
 from pressline.sources import File, Move, Repository
 from pressline.supervisor import Attempt, Done, Down, Failed, Job, Later, Outcome
@@ -29,16 +29,19 @@ class Scan:
 
     @staticmethod
     def context(token: str) -> list[Statement]:
-        return [sql.waking(), sql.next_wake()]
+        # In this order, a date that comes between the two is in both, and not in neither.
+        return [sql.next_wake(), sql.waking()]
 
     async def __call__(self, job: Job, attempt: Attempt) -> Outcome:
         scanned = Scanned(**job.memo)
         self.adopt(scanned)
         source = self.host.repository(attempt)
-        move = await follow(source, scanned, Push.parse(job.revision), attempt.now)
+        move = await follow(source, scanned, Push.parse(job.revision), attempt.now, failures=job.attempts - 1)
         if isinstance(move, Later):
             attempt.save(job, vars(scanned))
             return move
+        for kind in () if move.forward else rewrite.sites_on_the_branch(scanned.last_config, self.host.env):
+            await rewrite.redo_what_was_lost(attempt, source, move.head, kind)
         paths = move.paths if scanned.whole else None
         scanned.head, scanned.whole = move.head, False
         reconfigured = (paths is None or CONFIG_PATH in paths) and await _read_config(source, move.head, scanned)
@@ -75,7 +78,7 @@ class Scan:
     async def _record(
         self, job: Job, attempt: Attempt, source: Repository, scanned: Scanned, config: Config, move: Move, reread: bool
     ) -> Outcome:
-        waking, [next_wake] = attempt.context
+        [next_wake], waking = attempt.context
         wakes = [next_wake["at"]] if next_wake["at"] else []
         if move.paths is None:
             before = scanned.sections

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 from pressline.posts.scanned import Scanned
 from pressline.sources import Move, Repository
-from pressline.supervisor import Later
+from pressline.supervisor import Failed, Later
+
+_TRIES_AT_A_COMPARISON = 3
 
 
 class Push(NamedTuple):
@@ -22,9 +24,16 @@ class Push(NamedTuple):
         return cls(commit, int(at)) if at.isascii() and at.isdigit() else None
 
 
-async def follow(source: Repository, scanned: Scanned, push: Push | None, now: float) -> Move | Later:
+async def follow(source: Repository, scanned: Scanned, push: Push | None, now: float, *, failures: int) -> Move | Later:
     settle = scanned.timing.settle
-    move = await source.compare(scanned.head)
+    try:
+        move = await source.compare(scanned.head)
+    except Failed:
+        if failures + 1 < _TRIES_AT_A_COMPARISON:
+            raise
+        # GitHub gives up on a large comparison every time. The head is then believed as after a force-push.
+        head = await source.head()
+        move = Move(head, forward=head == scanned.head, paths=None)
     # An old webhook is no evidence: its commit may since have been force-pushed away.
     if push and now - push.at < settle and push.commit not in (move.head, scanned.head):
         beyond = await source.compare(move.head, push.commit)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from pressline.posts.post import Post
+from pressline.posts.post import HIDDEN, UNDECIDED, Post
 from pressline.posts.sql import posts as sql
 from pressline.supervisor import Attempt
 
@@ -61,7 +61,12 @@ class Index:
 
     def remove(self, post: Post, round: int) -> None:
         """Its draft has gone. What is up stays up, and keeps its addresses."""
-        up = post.up and (post.id in self.on_site or not self._sites)
+        only_elsewhere = post.off_site and any(revision != HIDDEN for revision in post.revisions.values())
+        up = post.up and (post.id in self.on_site or only_elsewhere or not self._sites)
+        if post.place and not post.up:
+            # A broken edit may have taken the place of a withdrawal that is not done yet.
+            hidden = {kind: HIDDEN for kind, revision in post.revisions.items() if revision != UNDECIDED}
+            post = replace(post, revisions=post.revisions | hidden)
         self.put(replace(post, deleted=round, wake_at=None, up=up, addresses=post.addresses if up else []))
 
     def changes(self) -> list[tuple[Post | None, Post]]:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from pressline.config import Config, DestinationConfig
 from pressline.drafts.model import Draft
-from pressline.posts.post import HIDDEN, Post, kind_of
+from pressline.posts.post import HIDDEN, UNDECIDED, Post, kind_of
 from pressline.posts.scanned import Scanned
 from pressline.scan.index import Index
 from pressline.supervisor import Attempt
@@ -31,6 +31,8 @@ class Requests:
                     wants.append(self._want(stored, post, drafts[post.path], destination))
                     if living and living.blob == post.blob and revision != HIDDEN:
                         unedited[post.id] = revision
+                elif revision == HIDDEN and living and living.revisions.get(kind) != HIDDEN:
+                    wants.append(Want(post.id, HIDDEN))
             if unedited:
                 self._attempt.record(controls.stay_cancelled(kind=kind, jobs=unedited, token=self._attempt.token))
             self._attempt.want(kind, wants, due_at=self._attempt.jobs[0].due_at)
@@ -53,7 +55,7 @@ class Requests:
             # The ledger is new, or new to this folder, so only the date can tell.
             yesterday = datetime.fromtimestamp(self._attempt.now, zone).date() - timedelta(days=1)
             return not draft.date or draft.date.astimezone(zone).date() < yesterday
-        if not (stored and stored.up and stored.revisions.get(kind, HIDDEN) == HIDDEN):
+        if not (stored and stored.up and stored.revisions.get(kind, HIDDEN) in (HIDDEN, UNDECIDED)):
             return False
         # The author has sent it there only if it was the draft's own `destinations` that kept it away.
         kept_away = stored.destinations is not None and destination.name not in stored.destinations

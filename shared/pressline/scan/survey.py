@@ -12,7 +12,7 @@ from pressline.drafts.place import place
 from pressline.drafts.read import missing
 from pressline.generators import addresses
 from pressline.library import oversized
-from pressline.posts.post import Post, Standing, digest, kind_of, traces
+from pressline.posts.post import HIDDEN, UNDECIDED, Post, Standing, digest, kind_of, traces
 from pressline.posts.scanned import Scanned
 from pressline.posts.sql import posts as sql
 from pressline.scan import verdict
@@ -169,7 +169,7 @@ class Survey:
             draft = drafts[path][1]
             if post.standing == Standing.PUBLIC:
                 post = self._resolved(post, draft, files)
-            revisions = {
+            revisions = {kind: HIDDEN if last == HIDDEN else UNDECIDED for kind, last in post.revisions.items()} | {
                 kind_of(destination): wanted
                 for destination in self._config.destinations.values()
                 if (wanted := verdict.revision(post, draft, destination, self._config))

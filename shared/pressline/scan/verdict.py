@@ -62,7 +62,7 @@ def stopped(post: Post, before: Post, verdict: Standing, error: str, blocked_by:
         return replace(post, blocked_by=blocked_by)
     names = ("up", "since", "origin", "place", "off_site", "destinations", "addresses")
     kept = {name: getattr(before, name) for name in names}
-    return replace(post, **kept, standing=verdict, errors=[*post.errors, error], blocked_by=blocked_by, wake_at=None)
+    return replace(post, **kept, standing=verdict, errors=[*post.errors, error], blocked_by=blocked_by)
 
 
 def revision(post: Post, draft: Draft, destination: DestinationConfig, config: Config) -> str | None:

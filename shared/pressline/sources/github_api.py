@@ -38,6 +38,9 @@ class GitHubApi(Remote):
     def setback(self, reply: httpx.Response) -> Setback:
         if reply.status_code == 403 and "rate limit" in reply.text:
             return self._throttled(reply)
+        # GitHub's answer to a tree that takes it too long. A failure, unlike a refusal, is tried again in halves.
+        if reply.status_code == 422 and "timed out" in reply.text:
+            return Failed(f"{self.answered(reply)}. It will be tried again.")
         return super().setback(reply)
 
     async def graphql(self, query: str, variables: dict[str, Any], *, writes: bool = False) -> dict[str, Any]:

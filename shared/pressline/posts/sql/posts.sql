@@ -58,6 +58,12 @@ UPDATE post SET wake_at = 0 WHERE deleted IS NULL AND {fence};
 -- name: claimed
 SELECT post.* FROM job CROSS JOIN post ON post.id = job.key WHERE job.token = :token;
 
+-- name: committed
+-- What each finished job left on a site. Nobody wants the page of a deleted draft back, but a withdrawal still holds.
+SELECT key, json_extract(memo, '$.paths') AS paths, json_extract(memo, '$.sha') AS sha
+FROM job CROSS JOIN post ON post.id = job.key
+WHERE kind = :kind AND state = 'done' AND paths IS NOT NULL AND (deleted IS NULL OR wanted = :hidden);
+
 -- name: other_users
 -- A few of the other posts that have each of these files on this site. One is enough to know, and a logo has thousands.
 SELECT (

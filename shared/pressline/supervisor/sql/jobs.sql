@@ -100,6 +100,7 @@ UPDATE job SET
     state = iif(wanted = done.revision OR state != 'pending', 'done', 'pending'),
     took = iif(wanted = done.revision, coalesce(took, {now} - due_at), NULL),
     due_at = CASE
+        WHEN wanted = '' THEN NULL -- Cancelled for good: there is no revision to look at again.
         WHEN wanted != done.revision AND state = 'pending' THEN asked_at
         WHEN done.unclear THEN lease_until + :settle
         WHEN unsure_until > :claimed_at THEN unsure_until
@@ -151,7 +152,7 @@ RETURNING key;
 -- From a runner that wrote, and then found that its lease had been taken over.
 UPDATE job SET
     unsure_until = max(coalesce(unsure_until, 0), {now} + :settle),
-    due_at = iif(state = 'done', {now}, due_at)
+    due_at = iif(state = 'done' AND wanted != '', {now}, due_at)
 WHERE kind = :kind AND key IN (SELECT value FROM json_each(:keys));
 
 -- name: owe_timeout
