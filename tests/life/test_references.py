@@ -110,3 +110,22 @@ def test_a_link_to_a_post_that_is_kept_off_the_site_is_plain_text(blog):
     files = {"drafts/a.md": draft("A", "See [the other](b.md)."), "drafts/b.md": draft("B", destinations="[hook]")}
     blog.run({"pressline.yaml": config} | files)
     assert "See the other." in blog.site()["a/index.md"]
+
+
+@pytest.mark.parametrize("picture", ["one", "two"])
+def test_a_post_takes_over_an_image_that_another_has_yet_to_let_go_of(blog, picture):
+    blog.run({"pressline.yaml": PLAIN, "drafts/cat.png": "one", "drafts/a.md": CAT, "site/dog.png": "Mine"})
+    blog.run({"drafts/a.md": draft("Cat", "![](dog.png)"), "drafts/dog.png": "In the way"})
+    blog.run({"drafts/b.md": draft("B", "![B](cat.png)"), "drafts/cat.png": picture})
+    blog.run({"drafts/a.md": draft("Cat")})
+    assert blog.states() == {"a.md": "published", "b.md": "published"}
+    assert blog.site().get("cat.png") == picture
+
+
+def test_many_posts_that_once_had_an_image_do_not_hide_the_one_that_still_has(blog):
+    once = [f"drafts/{n}.md" for n in range(20)]
+    blog.run({"pressline.yaml": PLAIN, "drafts/cat.png": "cat", "drafts/dog.png": "dog"})
+    blog.run({path: CAT + path for path in (*once, "drafts/keeps.md", "drafts/drops.md")})
+    blog.run({path: draft("Dog", "![](dog.png)") + path for path in once})
+    blog.run({"drafts/drops.md": draft("Cat")})
+    assert "cat.png" in blog.site()

@@ -76,6 +76,8 @@ class Index:
         added, removed, rows = [], [], []
         for stored, post in self.changes():
             before, after = stored.ties() if stored else {}, post.ties()
+            # A site has a post's file for longer than its draft refers to it, and must still find whose it is.
+            after = {name: None for name in before if name.startswith("file:")} | after
             added += [(name, post.id, sha) for name, sha in after.items() if (name, sha) not in before.items()]
             removed += [(name, post.id) for name in before if name not in after]
             rows.append(post.to_row())

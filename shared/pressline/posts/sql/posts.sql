@@ -70,7 +70,8 @@ SELECT (
     SELECT json_group_array(json(assets)) FROM (
         SELECT json_extract(job.memo, '$.assets') AS assets
         FROM tie CROSS JOIN job ON job.kind = :kind AND job.key = tie.post
-        WHERE tie.name = 'file:' || source.value AND assets != '{}'
+        WHERE tie.name = 'file:' || source.value
+          AND EXISTS (SELECT 1 FROM json_each(job.memo, '$.assets') AS has WHERE source.value IN (has.key, has.value))
           AND tie.post NOT IN (SELECT value FROM json_each(:except_for))
         LIMIT 5
     )
