@@ -209,3 +209,9 @@ def test_a_post_that_is_force_pushed_away_with_its_draft_stays_away(blog):
     eventually(lambda: "site/other.md" in blog.site())
     blog.worker.idle()
     assert list(blog.site()) == ["site/other.md"]
+
+
+def test_many_sections_that_graphql_recodes_do_not_stop_the_scan(blog):
+    sections = {f"drafts/{n}/_index.md": draft(f"Café {n}").encode("latin1") for n in range(9)}
+    blog.start().github.push(sections | HELLO)
+    eventually(blog.site, seconds=15)

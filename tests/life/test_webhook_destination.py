@@ -168,3 +168,17 @@ def test_another_text_under_a_deleted_drafts_name_does_not_replace_a_post_that_i
     blog.run({"drafts/new.md": draft("Dogs", essay("dogs"), destinations="[hook]", slug="dogs")})
     cats, dogs = (event["data"]["id"] for event in verified(receiver))
     assert cats != dogs
+
+
+@pytest.mark.parametrize(("backfill", "sent"), [("false", 1), ("{per_day: 2}", 2)])
+def test_the_next_post_of_a_backfill_goes_by_the_config_of_the_day(blog, receiver, backfill, sent):
+    def config(backfill):
+        return {"pressline.yaml": CONFIG.replace("webhook", f"webhook, backfill: {backfill}")}
+
+    blog.lose_ledger()
+    blog.run(config("{per_day: 1}") | {f"drafts/{n}.md": draft(f"Old {n}", date=f"2020-01-0{n}") for n in (1, 2, 3)})
+    blog.run(config(backfill))
+    assert len(receiver.calls) == 1
+    blog.clock.ahead += 13 * 3600
+    blog.run()
+    assert len(receiver.calls) == sent

@@ -6,7 +6,7 @@ import pytest
 
 from pressline.host import CLI
 from tests.cloud.blog import draft
-from tests.simulation.services import Receiver
+from tests.simulation.services import Dev, Receiver
 from tests.simulation.world import World
 
 
@@ -82,3 +82,14 @@ def test_a_force_push_over_the_fallbacks_commit_does_not_lose_the_post(world):
     world.cloud.fallback()
     world.clock.advance(300)
     assert "site/hello.md" in world.site.tree()
+
+
+def test_a_post_off_the_site_that_is_withdrawn_while_the_ledger_is_lost_is_taken_down():
+    world = World(1, service=Dev)
+    world._check_readers = lambda: None
+    world.start()
+    push(world, {"drafts/hello.md": draft("Hello", "Post 0 in version 1.", destinations="[other]")})
+    assert world.service.public() == [(0, 1)]
+    world.ledger.empty()
+    push(world, {"drafts/hello.md": draft("Hello", "Post 0 in version 1.", destinations="[other]", draft="true")}, 60)
+    assert world.service.public() == []

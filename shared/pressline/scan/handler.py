@@ -50,7 +50,7 @@ class Scan:
             return Done(vars(scanned))
         if reconfigured:
             attempt.save(job, vars(scanned))
-            attempt.record(sql.wake_all(token=attempt.token))
+            attempt.record(sql.wake_all(token=attempt.token), sql.recall_backfill(token=attempt.token))
         if not await self._recover(attempt, config, scanned):
             return Later(_MORE_TO_READ, wait=0)
         if reconfigured or any(is_section(path, config) for path in paths or ()):
@@ -148,7 +148,9 @@ async def _read_config(source: Repository, head: str, scanned: Scanned) -> bool:
 
 async def _sections(source: Repository, scanned: Scanned) -> Sections:
     files = [File(path, sha, 0) for path, sha in scanned.sections.items() if sha]
-    data = await source.read(files)
-    if any(file.sha not in data for file in files):
-        raise Later("A section's index changed while it was being read.", wait=0.1)
+    data: dict[str, bytes] = {}
+    while files := [file for file in files if file.sha not in data]:
+        if not (more := await source.read(files)).keys() & {file.sha for file in files}:
+            raise Later("A section's index changed while it was being read.", wait=0.1)
+        data |= more
     return {path: data.get(sha) for path, sha in scanned.sections.items()}

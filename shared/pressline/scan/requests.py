@@ -9,6 +9,7 @@ from pressline.drafts.model import Draft
 from pressline.posts.post import HIDDEN, UNDECIDED, Post, kind_of
 from pressline.posts.scanned import Scanned
 from pressline.scan.index import Index
+from pressline.scan.verdict import is_for_a_site
 from pressline.supervisor import Attempt
 from pressline.supervisor.job import Want
 from pressline.supervisor.sql import controls
@@ -42,7 +43,7 @@ class Requests:
         revision = post.revisions[kind_of(destination)]
         if revision == HIDDEN:
             # A new job has a post to hide only if its destination was renamed, or the ledger lost with no site to ask.
-            may_be_up = stored.up if stored else not (self._scanned.round or self._config.sites)
+            may_be_up = stored.up if stored else not (self._scanned.round or is_for_a_site(draft, self._config))
             return Want(post.id, revision, "pending" if may_be_up else "done")
         if destination.type == "site" or not self._is_archive(stored, draft, destination):
             return Want(post.id, revision)

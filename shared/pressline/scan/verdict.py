@@ -49,7 +49,7 @@ def placed(post: Post, draft: Draft, config: Config, *, out: bool, now: float) -
         since=first if up else since,
         origin=origin,
         place=asdict(where),
-        off_site=bool(config.sites) and not any(_is_for(draft, site) for site in config.sites),
+        off_site=bool(config.sites) and not is_for_a_site(draft, config),
         destinations=None if draft.destinations is None else list(draft.destinations),
         addresses=addresses(where, config),
         wake_at=change.timestamp() if change else None,
@@ -75,6 +75,10 @@ def revision(post: Post, draft: Draft, destination: DestinationConfig, config: C
         return HIDDEN if chosen or known else None
     shape = (post.blob, post.path, post.marks[0], post.place, post.assets, post.links, post.unseen)
     return digest(shape, destination, config.url, config.language, config.drafts, config.timezone)
+
+
+def is_for_a_site(draft: Draft, config: Config) -> bool:
+    return any(_is_for(draft, site) for site in config.sites)
 
 
 def _is_for(draft: Draft, destination: DestinationConfig) -> bool:

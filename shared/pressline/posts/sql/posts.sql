@@ -93,3 +93,9 @@ WHERE kind = :kind AND key = (
     )
 )
 RETURNING kind;
+
+-- name: recall_backfill
+-- A post is released ahead of its turn, under a config that may not last until then.
+-- What a person released has a higher priority, and stays released.
+UPDATE job INDEXED BY job_due SET waived = NULL
+WHERE due_at IS NOT NULL AND priority = -1 AND waived = 'backfill' AND {fence};
