@@ -7,7 +7,7 @@ from pressline import destinations
 from pressline.config.model import BLOG_SERVICES
 from pressline.destinations import Errand, Task
 from pressline.host import Host
-from pressline.posts.post import HIDDEN, Post, Standing, kind_of
+from pressline.posts.post import HIDDEN, UNDECIDED, Post, Standing, kind_of
 from pressline.posts.scanned import Scanned
 from pressline.posts.sql import posts as sql
 from pressline.sources import in_portions
@@ -81,6 +81,8 @@ class Publish:
 
 def _stop(job: Job, post: Post | None, attempt: Attempt) -> Outcome | None:
     """What keeps this job from its destination, if anything."""
+    if post and post.deleted is not None and post.revisions.get(attempt.kind) == UNDECIDED and job.unsure:
+        return Done()  # A second look, at a draft that no scan will read again.
     if not post or post.revisions.get(attempt.kind) != job.revision:
         return _await_scan(attempt)
     if post.wake_at is not None and post.wake_at <= attempt.now:

@@ -75,7 +75,7 @@ class Runner:
         """Scan, do what is due, and stay for the pending jobs that will be ready within `wait` seconds."""
         clock = self.host.clock
         await self.load()
-        report = await self.scan_and_publish()
+        report = await self._and_scan_own_commits(await self.scan_and_publish())
         await self.ledger.rows(self._seen())
         threshold = self.timing.fallback_after if self._patient else 0
         started = progressed = clock.now()
@@ -88,14 +88,17 @@ class Runner:
             await clock.sleep(
                 min(min(waits), self.timing.lease / 4) + clock.random() * min(threshold, self.timing.lease) / 20
             )
-            later = await self.work(None)
+            later = await self._and_scan_own_commits(await self.work(None))
             if any(event == "done" for _, event in later.events):
                 progressed = clock.now()
             report = report.then(later)
+        return report
+
+    async def _and_scan_own_commits(self, report: Report) -> Report:
+        """Their loss to a force-push shows only if they were scanned, and the Worker that would do so may be dead."""
         sites = () if self.host.folder else sites_on_the_branch(self.scanned.config, self.host.env)
         if any(report.events[kind, "done"] for kind in sites):
-            # The loss of its commits to a force-push shows only if they were scanned, and the Worker may be dead.
-            report = report.then(await self.scan_and_publish())
+            return report.then(await self.scan_and_publish())
         return report
 
     async def work(

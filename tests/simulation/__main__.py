@@ -4,13 +4,19 @@ import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 
+from tests.simulation.restless import RestlessWorld
 from tests.simulation.world import World
+
+
+def world_of(seed, **options):
+    """Every fifth seed has the restless author."""
+    return (RestlessWorld if seed % 5 == 4 else World)(seed, **options)
 
 
 def run(seeds):
     failures, faults = {}, Counter()
     for seed in seeds:
-        world = World(seed)
+        world = world_of(seed)
         if violations := world.play():
             failures[seed] = violations
         faults += world.network.faults
@@ -19,7 +25,7 @@ def run(seeds):
 
 def main(first, stop=None):
     if stop is None:
-        world = World(first, trace=True)
+        world = world_of(first, trace=True)
         violations = world.play()
         print(*world.trace, *violations or ["No rule was broken."], sep="\n")
         return bool(violations)

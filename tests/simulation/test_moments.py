@@ -93,3 +93,14 @@ def test_a_post_off_the_site_that_is_withdrawn_while_the_ledger_is_lost_is_taken
     world.ledger.empty()
     push(world, {"drafts/hello.md": draft("Hello", "Post 0 in version 1.", destinations="[other]", draft="true")}, 60)
     assert world.service.public() == []
+
+
+def test_a_second_look_at_a_draft_that_was_deleted_while_its_service_was_removed_ends(world):
+    world.start()
+    config = world.drafts.text(world.drafts.tree()["pressline.yaml"])
+    push(world, {"drafts/hello.md": draft("Hello")})
+    push(world, {"pressline.yaml": config[: config.index("  other:")]})
+    world.ledger.rows("UPDATE job SET due_at = 0, unsure_until = 0 WHERE kind = 'webhook:other'")
+    push(world, {"drafts/hello.md": None})
+    push(world, {"pressline.yaml": config}, seconds=60)
+    assert (world.service_requests, world._open_jobs()) == (1, [])

@@ -46,6 +46,8 @@ class Story:
 
 
 class World:
+    pushes = (2, 5)
+
     def __init__(self, seed, *, trace=False, service=None, elsewhere=False):
         self.clock = clock = Scheduler(seed)
         self.trace, self.violations, self.stories = [] if trace else None, [], []
@@ -100,7 +102,7 @@ class World:
         elif plight != "none":
             cloud.unreachable[WORKER if "Worker" in plight else ACTIONS].add("service.test")
         moment = 0
-        for _ in range(chance.randint(2, 5)):
+        for _ in range(chance.randint(*self.pushes)):
             # Most changes come hard on the heels of another, while that one is in flight.
             moment += chance.choice([0.3, 1, 3, 12, 25]) * chance.uniform(0.5, 1.5)
             self.clock.after(min(moment, _SPELL_OF_FAULTS - 1), self._author_acts)
@@ -145,7 +147,10 @@ class World:
         for _ in range(self.clock.chance.choice([1, 1, 1, 2, 3])):
             changes |= self._change()
         self.meant |= {(story.number, story.version) for story in self.stories if story.state == "public"}
-        self.drafts.push({path: text for path, text in changes.items() if text or path in self.drafts.tree()})
+        self._push({path: text for path, text in changes.items() if text or path in self.drafts.tree()})
+
+    def _push(self, changes):
+        self.drafts.push(changes)
 
     def _change(self):
         chance, changes = self.clock.chance, {}
@@ -189,7 +194,7 @@ class World:
         return httpx.Response(204)
 
     def _seen(self):
-        pages = [file for path, file in self.site.tree().items() if path.startswith("site/")]
+        pages = [file for path, file in self.site.tree().items() if path.startswith("site/") and path.endswith(".md")]
         return {
             "site": [services.post_and_version(self.site.text(file)) for file in pages],
             "other": self.service.public(),
