@@ -40,7 +40,7 @@ class RestlessWorld(World):
     pushes = (4, 9)
 
     def start(self):
-        self.images, self.deleted, self.force = {"a.png": "0", "b.png": "0"}, [], False
+        self.images, self.kept, self.deleted, self.force = {"a.png": "0", "b.png": "0"}, set(), [], False
         self.folder, self.has_service, self.misconfigured = "site", True, False
         super().start()
         self.config = self.drafts.text(self.drafts.tree()["pressline.yaml"])
@@ -163,6 +163,7 @@ class RestlessWorld(World):
                 self.violations += [f"rule 5: {path} has the wrong {what}" for what in wrong if wrong[what]]
         # Nobody looks again at a commit that was cancelled on its way, so its images count as in use.
         kept = self.ledger.rows("SELECT has.key FROM job, json_each(memo, '$.assets') AS has WHERE state = 'cancelled'")
+        self.kept |= {path for (path,) in kept}
         there = {path for path in texts if path.endswith(".png")}
-        if astray := (used - there) | (there - used - {path for (path,) in kept}):
+        if astray := (used - there) | (there - used - self.kept):
             self.violations.append(f"rule 5: these images are missing or left behind: {sorted(astray)}")
