@@ -112,3 +112,11 @@ def test_a_later_invocation_does_not_fetch_a_draft_that_the_isolate_has_read(blo
         blog.push(HELLO)
         eventually(dev.public)
     assert not [call for call in blog.github.calls if "/git/blobs/" in call.path]
+
+
+def test_a_comparison_of_the_whole_tree_lists_the_drafts_and_not_the_site(blog):
+    blog.start(files=HELLO)
+    listed = []
+    blog.github.after("recursive=1", lambda call: listed.append(call.path.rpartition("/")[2]), times=10)
+    blog.push({"pressline.yaml": config(lease="3s")})
+    assert listed == [blog.repo.objects.find(blog.repo.tree_of(blog.repo.head()), "drafts").oid]

@@ -124,25 +124,25 @@ class Scan:
 
 async def _read_config(source: Repository, head: str, scanned: Scanned) -> bool:
     """Returns whether there is a new config to go by."""
-    view = await source.look(head, [CONFIG_PATH], read=[CONFIG_PATH])
-    file = view.files.get(CONFIG_PATH)
+    # A comparison of the whole tree follows, and starts from the same listing.
+    file = (await source.listing(head, enter=lambda _: False, keep=lambda path: path == CONFIG_PATH)).get(CONFIG_PATH)
     if not (file and file.regular and file.size <= MAX_DRAFT_BYTES):
         scanned.config_sha = None
         scanned.problems = [f"{CONFIG_PATH}: there is no such file at the repository's root. Run `pressline init`."]
         if file:
-            scanned.problems = [
-                f"{CONFIG_PATH}: it is a symlink, a folder or far too large. Make it a short text file."
-            ]
+            scanned.problems = [f"{CONFIG_PATH}: it is a symlink, or far too large. Make it a short text file."]
         return False
     if file.sha == scanned.config_sha:
         return False
+    if (data := (await source.read([file])).get(file.sha)) is None:
+        raise Later(f"{CONFIG_PATH} changed while it was being read.", wait=0.1)
     scanned.config_sha, scanned.problems = file.sha, []
     try:
-        read_config(view.data[file.sha])
+        read_config(data)
     except ConfigError as error:
         scanned.problems = [str(problem) for problem in error.problems]
         return False
-    scanned.config_text = view.data[file.sha].decode()
+    scanned.config_text = data.decode()
     return True
 
 

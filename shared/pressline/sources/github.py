@@ -15,14 +15,17 @@ _MOST_COMPARED = 300
 # A commit's posts, each with the one other path that could take its address.
 _PATHS_IN_A_QUERY = 500
 _READ_SINGLY = 8
+_LISTED_SINGLY = 3
 _TEXT = "... on Blob { text }"
 _REGULAR_FILE = 0o10
+_Entry = dict[str, Any]
 
 
 class GitHubBranch:
     def __init__(self, api: GitHubApi, branch: str) -> None:
         self.api = api
         self.branch = branch
+        self._roots: dict[str, list[_Entry]] = {}
 
     async def head(self) -> str:
         reply = await self.api.request("GET", f"/git/ref/heads/{quote(self.branch)}", allow=(404, 409))
@@ -46,22 +49,26 @@ class GitHubBranch:
         return Move(found["commits"][-1]["sha"], forward=True, paths=paths if len(files) < _MOST_COMPARED else None)
 
     async def listing(self, commit: str, enter: Callable[[str], bool], keep: Callable[[str], bool]) -> dict[str, File]:
-        files: dict[str, File] = {}
-        trees = [("", commit)]
+        """Most of a large repository is its site, its theme and its images, so the root is not listed whole."""
+        if commit not in self._roots:
+            self._roots[commit] = await self._children("", commit)
+        files = _files("", self._roots[commit], keep)
+        trees = _trees("", self._roots[commit], enter)
+        if len(trees) > _LISTED_SINGLY:
+            trees = [("", commit)]
         for prefix, sha in trees:
             tree = await self.api.json("GET", f"/git/trees/{sha}", params={"recursive": 1})
-            whole = not tree["truncated"]
-            if not whole:
-                tree = await self.api.json("GET", f"/git/trees/{sha}")
-                if tree["truncated"]:
-                    raise Failed(f"{prefix or 'The root'} holds more files than GitHub will list. Split the folder.")
-            for entry in tree["tree"]:
-                path = prefix + entry["path"]
-                if entry["type"] == "blob" and keep(path):
-                    files[path] = File(path, entry["sha"], entry["size"], int(entry["mode"], 8) >> 12 == _REGULAR_FILE)
-                elif entry["type"] == "tree" and not whole and enter(path):
-                    trees.append((f"{path}/", entry["sha"]))
+            if tree["truncated"]:
+                tree = {"tree": await self._children(prefix, sha)}
+                trees += _trees(prefix, tree["tree"], enter)
+            files |= _files(prefix, tree["tree"], keep)
         return files
+
+    async def _children(self, prefix: str, sha: str) -> list[_Entry]:
+        tree = await self.api.json("GET", f"/git/trees/{sha}")
+        if tree["truncated"]:
+            raise Failed(f"{prefix or 'The root'} holds more files than GitHub will list. Split the folder.")
+        return list(tree["tree"])
 
     async def look(self, commit: str | None, paths: Collection[str], read: Collection[str] = ()) -> View:
         view, ordered = View(commit or ""), list(paths)
@@ -125,6 +132,19 @@ class GitHubBranch:
 
     def _no_branch(self) -> Down:
         return Down(f"GitHub shows no branch {self.branch} in {self.api.repo}. Push that branch. {self.api.denied}")
+
+
+def _files(prefix: str, entries: list[_Entry], keep: Callable[[str], bool]) -> dict[str, File]:
+    return {
+        path: File(path, entry["sha"], entry["size"], int(entry["mode"], 8) >> 12 == _REGULAR_FILE)
+        for entry in entries
+        if entry["type"] == "blob" and keep(path := prefix + entry["path"])
+    }
+
+
+def _trees(prefix: str, entries: list[_Entry], enter: Callable[[str], bool]) -> list[tuple[str, str]]:
+    folders = ((prefix + entry["path"], entry["sha"]) for entry in entries if entry["type"] == "tree")
+    return [(f"{path}/", sha) for path, sha in folders if enter(path)]
 
 
 def _exact(file: File, blob: dict[str, Any] | None) -> bytes | None:
