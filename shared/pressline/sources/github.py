@@ -12,8 +12,8 @@ from pressline.supervisor import Down, Failed
 
 # GitHub lists no more files than this in a comparison, and does not say when it has left some out.
 _MOST_COMPARED = 300
-# A commit's posts, each with the one other path that could take its address.
-_PATHS_IN_A_QUERY = 500
+# Enough for a commit's posts, and for the other paths that could take their addresses.
+_PATHS_IN_A_QUERY = 600
 _READ_SINGLY = 8
 _LISTED_SINGLY = 3
 _TEXT = "... on Blob { text }"
