@@ -17,7 +17,8 @@ from pressline.supervisor import Attempt, Done, Down, Failed, Job, Later, Outcom
 from pressline.supervisor.database import Statement
 
 _MORE_TO_READ = "There is more to read than one invocation may."
-# What one portion of drafts takes to reach a site: claim, look, renew, commit.
+# For one portion of drafts: its text and its posts; then, on a site, claim, look, renew and commit.
+_CALLS_TO_READ = 2
 _CALLS_TO_PUBLISH = 4
 
 
@@ -92,7 +93,7 @@ class Scan:
             todo = await difference.among(source, move.head, move.paths | {row["path"] for row in waking}, config)
 
         sections = await _sections(source, scanned) if todo else {}
-        reserved = 0
+        calls, reserved = attempt.ledger.calls, 0
         while todo:
             # A run with nothing to do is spared the import of the parsers.
             from pressline.scan.survey import Survey
@@ -110,7 +111,8 @@ class Scan:
             reserved += _CALLS_TO_PUBLISH if attempt.asked > asked else 0
             if todo or affected:
                 # What has been read is published before more is read, which would push it out of the library.
-                if attempt.ledger.calls.left <= reserved:
+                if calls.left <= reserved + _CALLS_TO_READ:
+                    calls.left = min(calls.left, reserved)  # Too few would remain to take the scan up again.
                     return Later(_MORE_TO_READ, wait=0)
                 more = await difference.among(source, move.head, affected - todo.drafts.keys(), config)
                 todo.drafts |= more.drafts
