@@ -95,7 +95,7 @@ def _objection(job: Job, post: Post) -> Outcome | None:
     if job.revision == HIDDEN or post.standing == Standing.PUBLIC:
         return None
     if post.standing == Standing.AMBIGUOUS:
-        return Held(post.errors[-1], cause="identity")
+        return Held(" ".join(post.errors), cause="identity")
     return Refused(" ".join(post.errors), cause="draft")
 
 
