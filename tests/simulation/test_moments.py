@@ -104,3 +104,38 @@ def test_a_second_look_at_a_draft_that_was_deleted_while_its_service_was_removed
     push(world, {"drafts/hello.md": None})
     push(world, {"pressline.yaml": config}, seconds=60)
     assert (world.service_requests, world._open_jobs()) == (1, [])
+
+
+def test_a_create_that_lands_late_does_not_double_a_post_whose_address_has_changed():
+    world = World(1, service=Dev)
+    world.has_url, seen, frozen = True, [], []
+    world._check_readers = lambda: seen.append(len(world.service.public()))
+
+    async def freeze_before_the_first_create(target, effect, *, call=world.network.call, **options):
+        if target == "service.test" and world.service_requests == 1 and not frozen:
+            frozen.append(True)
+            await world.clock.sleep(40)
+        return await call(target, effect, **options)
+
+    world.start()
+    world.network.call = freeze_before_the_first_create
+    push(world, {"drafts/hello.md": draft("Hello", "Post 0 in version 1.")})
+    push(world, {"drafts/hello.md": draft("Hi", "Post 0 in version 2.", slug="moved")}, seconds=200)
+    assert (max(seen), world.service.public()) == (1, [(0, 2)])
+
+
+def test_an_image_goes_when_its_last_two_users_let_go_of_it_at_once(world):
+    async def freeze_after_the_first_commit(target, effect, *, call=world.network.call, **options):
+        result = await call(target, effect, **options)
+        if "site/a.md" not in world.site.tree() and not frozen:
+            frozen.append(True)
+            await world.clock.sleep(8)
+        return result
+
+    frozen = []
+    world.start("")
+    push(world, {"drafts/cat.png": "cat"} | {f"drafts/{name}.md": draft(name, f"![{name}](cat.png)") for name in "ab"})
+    world.network.call = freeze_after_the_first_commit
+    push(world, {"drafts/a.md": draft("a", draft="true")}, seconds=3)
+    push(world, {"drafts/b.md": draft("b", "No picture.")}, seconds=200)
+    assert [path for path in world.site.tree() if path.startswith("site/")] == ["site/b.md"]

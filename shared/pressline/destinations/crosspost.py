@@ -12,7 +12,7 @@ from pressline.destinations.owners import Owners
 from pressline.drafts.model import Draft
 from pressline.posts.post import HIDDEN, digest
 from pressline.sources import File
-from pressline.supervisor import Attempt, Done, Failed, Job, Outcome, each
+from pressline.supervisor import Attempt, Done, Failed, Job, Later, Outcome, Refused, Throttled, each
 from pressline.supervisor.attempt import Superseded
 from pressline.supervisor.outcomes import Memo
 
@@ -106,9 +106,25 @@ class _Crosspost:
 
     async def _create(self, draft: Draft, article: Article, marker: Marker) -> Entry:
         if self.blog.is_unique(article.canonical):
-            return self._checked(await self.blog.create(await self._hosted(draft, article), marker, public=True))
+            return self._checked(await self._create_public(await self._hosted(draft, article), marker))
         shell = Article(article.title, article.slug, article.date, canonical=None)
         return await self.blog.create(shell, Marker(marker.mark), public=False)
+
+    async def _create_public(self, article: Article, marker: Marker) -> Entry:
+        """The server keeps out a late create only if it has the same address. Any other has to be waited out."""
+        attempt, job, memo = self.errand.attempt, self.job, self.job.memo
+        address, until = memo.get("creating", (article.canonical, 0))
+        if job.unsure and address != article.canonical and until > attempt.now:
+            raise Later("An earlier try, under another address, may still land.", wait=until - attempt.now)
+        until = attempt.now + attempt.policy.lease + attempt.policy.settle
+        await attempt.checkpoint(job, memo | {"creating": [article.canonical, until]})
+        try:
+            return await self.blog.create(article, marker, public=True)
+        except (Refused, Throttled):
+            attempt.save(job, memo)
+            raise
+        finally:
+            job.memo = memo
 
     async def _hide_surplus(self, entry: Entry) -> None:
         """A unique address stops a late create only while the post is public, and has kept that address."""

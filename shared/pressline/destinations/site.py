@@ -53,7 +53,8 @@ async def _commit(errand: Errand, site: Repository, entries: list[Entry]) -> dic
     for key, step in steps.items():
         outcomes[key] = Done(step.memo)
         # Finding the work done, when the ledger says that it was left otherwise, may mean that this head is stale.
-        if not step.changes and jobs[key].memo.get("sha", step.memo["sha"]) != step.memo["sha"]:
+        stale = not step.changes and jobs[key].memo.get("sha", step.memo["sha"]) != step.memo["sha"]
+        if stale or "copying" in step.memo:
             attempt.doubt(jobs[key])
     if writing := {key: step for key, step in steps.items() if step.changes}:
         source = errand.host.repository(attempt)

@@ -91,8 +91,11 @@ def plan(entries: list[Entry], view: View, sharing: Sharing) -> dict[str, Step |
     for one in entries:
         step = plans[one.key]
         used.update(one.assets if isinstance(step, Setback) else step.memo["assets"])
-    for step in plans.values():
-        if isinstance(step, Step):
+    for one in entries:
+        if isinstance(step := plans[one.key], Step):
+            # The others may be letting go of it just now, so it stays known as Pressline's for one more look.
+            if spared := step.changes.removals & sharing & one.task.job.memo.get("assets", {}).keys():
+                step.memo["copying"] = {path: view.files[path].sha for path in spared}
             step.changes.removals -= used
     return plans
 
