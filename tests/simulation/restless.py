@@ -161,8 +161,11 @@ class RestlessWorld(World):
                     "link": (linked and not texts.keys() & links) or (target == "private" and links),
                 }
                 self.violations += [f"rule 5: {path} has the wrong {what}" for what in wrong if wrong[what]]
-        # Nobody looks again at a commit that was cancelled on its way, so its images count as in use.
-        kept = self.ledger.rows("SELECT has.key FROM job, json_each(memo, '$.assets') AS has WHERE state = 'cancelled'")
+        # Nobody looks again at a commit that was on its way when its draft went or broke, so its images count as used.
+        kept = self.ledger.rows(
+            "SELECT has.key FROM job, json_each(memo, '$.assets') AS has "
+            "WHERE state = 'cancelled' OR state = 'dead' AND json_type(memo, '$.sent') IS NOT NULL"
+        )
         self.kept |= {path for (path,) in kept}
         there = {path for path in texts if path.endswith(".png")}
         if astray := (used - there) | (there - used - self.kept):
