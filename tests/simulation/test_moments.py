@@ -139,3 +139,16 @@ def test_an_image_goes_when_its_last_two_users_let_go_of_it_at_once(world):
     push(world, {"drafts/a.md": draft("a", draft="true")}, seconds=3)
     push(world, {"drafts/b.md": draft("b", "No picture.")}, seconds=200)
     assert [path for path in world.site.tree() if path.startswith("site/")] == ["site/b.md"]
+
+
+def test_an_image_that_a_withdrawal_missed_at_a_stale_head_is_not_taken_for_a_persons(world):
+    world.start("")
+    before = world.site.head
+    push(world, {"drafts/cat.png": "old", "drafts/a.md": draft("a", "![a](cat.png)")})
+    world.drafts.push({"drafts/a.md": draft("a", draft="true").encode()})
+    heads = iter([world.drafts.head, before])
+    world.site.served_head = lambda: next(heads, world.site.head)
+    world.clock.advance(5)
+    assert "site/a.md" in world.site.tree()
+    push(world, {"drafts/cat.png": "new", "drafts/b.md": draft("b", "![b](cat.png)")}, seconds=200)
+    assert {path for path in world.site.tree() if path.startswith("site/")} == {"site/b.md", "site/cat.png"}

@@ -7,7 +7,7 @@ from pressline.destinations import Errand, Task
 from pressline.destinations.site_plan import Entry, Sharing, Step, entry, merged, plan
 from pressline.posts.sql import posts as sql
 from pressline.sources import Conflict, Repository, View
-from pressline.supervisor import Attempt, Done, Job, Later, Outcome, Setback
+from pressline.supervisor import Attempt, Done, Job, Later, Outcome, Refused, Setback
 from pressline.supervisor.attempt import Superseded
 
 _TRIES = 3
@@ -48,6 +48,7 @@ async def _commit(errand: Errand, site: Repository, entries: list[Entry]) -> dic
     sharing = await _sharing(errand, entries, view)
     plans = plan(entries, view, sharing)
     outcomes: dict[str, Outcome] = {key: step for key, step in plans.items() if isinstance(step, Setback)}
+    outcomes |= await _not_yet(attempt, [one for one in entries if isinstance(plans[one.key], Refused) and one.assets])
     steps = {key: step for key, step in plans.items() if not isinstance(step, Setback)}
     jobs = {one.key: one.task.job for one in entries}
     for key, step in steps.items():
@@ -72,6 +73,14 @@ async def _commit(errand: Errand, site: Repository, entries: list[Entry]) -> dic
         finally:
             attempt.in_hand = ()
     return outcomes
+
+
+async def _not_yet(attempt: Attempt, refused: list[Entry]) -> dict[str, Later]:
+    """What looks like a person's file may be one that another post is about to take away."""
+    rows = await attempt.ledger.rows(sql.perhaps_left(kind=attempt.kind, token=attempt.token)) if refused else []
+    left = {row["path"] for row in rows}
+    later = Later("Another post may still have a file at one of its paths.", wait=attempt.policy.lease)
+    return {one.key: later for one in refused if left & one.assets.keys()}
 
 
 async def _send_files(attempt: Attempt, site: Repository, source: Repository, work: list[tuple[Job, Step]]) -> bool:

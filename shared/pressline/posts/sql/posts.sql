@@ -78,6 +78,11 @@ SELECT (
 ) AS users
 FROM json_each(:sources) AS source;
 
+-- name: perhaps_left
+-- The files that other posts have let go of by a commit, or at a head, that is still in doubt.
+SELECT former.key AS path FROM job INDEXED BY job_due, json_each(job.memo, '$.former') AS former
+WHERE kind = :kind AND due_at IS NOT NULL AND unsure_until IS NOT NULL AND token IS NOT :token;
+
 -- name: release_backfill
 -- One at a time, so that the pace holds across all runners and a fresh post never queues behind the archive.
 UPDATE job SET
