@@ -26,11 +26,13 @@ class RichStory(Story):
     image: str = ""
     link: str = ""
     site_only: bool = False
+    was_deleted: bool = False
+    pin: str = ""
 
     def text(self):
         dates = {"date": self.date, "expiryDate": self.expires}
         front = "".join(f"{key}: {datetime.fromtimestamp(at, UTC).isoformat()}\n" for key, at in dates.items() if at)
-        front += "destinations: [blog]\n" * self.site_only
+        front += "destinations: [blog]\n" * self.site_only + f"pressline_id: {self.pin}\n" * bool(self.pin)
         body = " ".join(f"more{self.number}x{n}" for n in range(60))
         body += f"\n\n![image]({self.image})" * bool(self.image) + f"\n\n[link](../{self.link})" * bool(self.link)
         return super().text().replace(b"---\n", f"---\n{front}".encode(), 1) + f"{body}\n".encode()
@@ -74,6 +76,7 @@ class RestlessWorld(World):
                 return {story.path: story.text()}
             case "delete":
                 self.deleted.append(self.stories.pop(chance.randrange(len(self.stories))))
+                self.deleted[-1].was_deleted = True
                 return {self.deleted[-1].path: None}
             case "repaint":
                 name = chance.choice(list(self.images))
@@ -124,6 +127,18 @@ class RestlessWorld(World):
             self.misconfigured, self.has_service = False, True
             self.drafts.push(self._config())
         super()._settle()
+        if answers := self._answers():
+            self.drafts.push(answers)
+            super()._settle()
+
+    def _answers(self):
+        """A deleted draft that comes back under another name and title is held. The author does as they are told."""
+        notes = dict(self.ledger.rows("SELECT path, note FROM job JOIN post ON id = key WHERE cause = 'identity'"))
+        held = [one for one in self.stories if one.was_deleted and one.state != "broken" and one.path in notes]
+        for story in held:
+            story.pin = re.search(r"`pressline_id: (\w+)`", notes[story.path])[1]
+            self.log(f"the author pushes {story}")
+        return {story.path: story.text() for story in held}
 
     def _check_end(self):
         # A post that came out while its service was removed is of the archive there.
