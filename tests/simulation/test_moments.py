@@ -141,7 +141,8 @@ def test_an_image_goes_when_its_last_two_users_let_go_of_it_at_once(world):
     assert [path for path in world.site.tree() if path.startswith("site/")] == ["site/b.md"]
 
 
-def test_an_image_that_a_withdrawal_missed_at_a_stale_head_is_not_taken_for_a_persons(world):
+@pytest.mark.parametrize("picture", ["old", "new"])
+def test_an_image_that_a_withdrawal_missed_at_a_stale_head_is_not_taken_for_a_persons(world, picture):
     world.start("")
     before = world.site.head
     push(world, {"drafts/cat.png": "old", "drafts/a.md": draft("a", "![a](cat.png)")})
@@ -150,5 +151,5 @@ def test_an_image_that_a_withdrawal_missed_at_a_stale_head_is_not_taken_for_a_pe
     world.site.served_head = lambda: next(heads, world.site.head)
     world.clock.advance(5)
     assert "site/a.md" in world.site.tree()
-    push(world, {"drafts/cat.png": "new", "drafts/b.md": draft("b", "![b](cat.png)")}, seconds=200)
+    push(world, {"drafts/cat.png": picture, "drafts/b.md": draft("b", "![b](cat.png)")}, seconds=200)
     assert {path for path in world.site.tree() if path.startswith("site/")} == {"site/b.md", "site/cat.png"}

@@ -47,8 +47,10 @@ async def _commit(errand: Errand, site: Repository, entries: list[Entry]) -> dic
     view = await site.look(None, sorted(pages | others), read=pages)
     sharing = await _sharing(errand, entries, view)
     plans = plan(entries, view, sharing)
+    if waiting := await _not_yet(attempt, [one for one in entries if _meets_anothers_file(one, plans[one.key])]):
+        rest = [one for one in entries if one.key not in waiting]
+        return waiting | (await _commit(errand, site, rest) if rest else {})
     outcomes: dict[str, Outcome] = {key: step for key, step in plans.items() if isinstance(step, Setback)}
-    outcomes |= await _not_yet(attempt, [one for one in entries if isinstance(plans[one.key], Refused) and one.assets])
     steps = {key: step for key, step in plans.items() if not isinstance(step, Setback)}
     jobs = {one.key: one.task.job for one in entries}
     for key, step in steps.items():
@@ -75,12 +77,17 @@ async def _commit(errand: Errand, site: Repository, entries: list[Entry]) -> dic
     return outcomes
 
 
-async def _not_yet(attempt: Attempt, refused: list[Entry]) -> dict[str, Later]:
+def _meets_anothers_file(one: Entry, step: Step | Setback) -> bool:
+    wanted = one.page.assets.keys() if one.page else set()
+    return bool(wanted - step.memo["assets"].keys() if isinstance(step, Step) else isinstance(step, Refused) and wanted)
+
+
+async def _not_yet(attempt: Attempt, entries: list[Entry]) -> dict[str, Outcome]:
     """What looks like a person's file may be one that another post is about to take away."""
-    rows = await attempt.ledger.rows(sql.perhaps_left(kind=attempt.kind, token=attempt.token)) if refused else []
+    rows = await attempt.ledger.rows(sql.perhaps_left(kind=attempt.kind, token=attempt.token)) if entries else []
     left = {row["path"] for row in rows}
     later = Later("Another post may still have a file at one of its paths.", wait=attempt.policy.lease)
-    return {one.key: later for one in refused if left & one.assets.keys()}
+    return {one.key: later for one in entries if left & one.assets.keys()}
 
 
 async def _send_files(attempt: Attempt, site: Repository, source: Repository, work: list[tuple[Job, Step]]) -> bool:
