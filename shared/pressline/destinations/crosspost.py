@@ -1,6 +1,7 @@
 """One public post on a blog service: look before creating, create hidden, and publish only an id that is saved."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from pressline.destinations import Errand, Task, entries, origin
 from pressline.destinations.article import Article, Hosted, prepare, unserved
@@ -12,11 +13,13 @@ from pressline.destinations.owners import Owners
 from pressline.drafts.model import Draft
 from pressline.posts.post import HIDDEN, digest
 from pressline.sources import File
-from pressline.supervisor import Attempt, Done, Failed, Job, Later, Outcome, Refused, Throttled, each
+from pressline.supervisor import Attempt, Done, Failed, Job, Outcome, Refused, Throttled, each
 from pressline.supervisor.attempt import Superseded
 from pressline.supervisor.outcomes import Memo
 
 AS_ADOPTED = "as adopted"
+_INTERIM = "interim"
+"""The stamp of a post that has an earlier address until the check after `settle`."""
 
 
 async def publish(
@@ -82,6 +85,9 @@ class _Crosspost:
         if entry is None:
             try:
                 entry = await self._create(draft, article, marker)
+                if entry.marker.stamp == _INTERIM:
+                    self.errand.attempt.doubt(job)
+                    return Done(self._linked(entry) | {"sent": _INTERIM})
             except Taken as taken:
                 if not (entry := await self._find(draft, article)):
                     raise taken.otherwise from None
@@ -111,11 +117,11 @@ class _Crosspost:
         return await self.blog.create(shell, Marker(marker.mark), public=False)
 
     async def _create_public(self, article: Article, marker: Marker) -> Entry:
-        """The server keeps out a late create only if it has the same address. Any other has to be waited out."""
+        """The server keeps out a late create only if it has the same address. So the earlier one is used for now."""
         attempt, job, memo = self.errand.attempt, self.job, self.job.memo
         address, until = memo.get("creating", (article.canonical, 0))
         if job.unsure and address != article.canonical and until > attempt.now:
-            raise Later("An earlier try, under another address, may still land.", wait=until - attempt.now)
+            article, marker = replace(article, canonical=address), marker._replace(stamp=_INTERIM)
         until = attempt.now + attempt.policy.lease + attempt.policy.settle
         await attempt.checkpoint(job, memo | {"creating": [article.canonical, until]})
         try:

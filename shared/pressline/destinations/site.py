@@ -47,9 +47,8 @@ async def _commit(errand: Errand, site: Repository, entries: list[Entry]) -> dic
     view = await site.look(None, sorted(pages | others), read=pages)
     sharing = await _sharing(errand, entries, view)
     plans = plan(entries, view, sharing)
-    if waiting := await _not_yet(attempt, [one for one in entries if _meets_anothers_file(one, plans[one.key])]):
-        rest = [one for one in entries if one.key not in waiting]
-        return waiting | (await _commit(errand, site, rest) if rest else {})
+    if left := await _left_behind(attempt, [one for one in entries if _meets_anothers_file(one, plans[one.key])]):
+        plans = plan(entries, view, sharing | left)
     outcomes: dict[str, Outcome] = {key: step for key, step in plans.items() if isinstance(step, Setback)}
     steps = {key: step for key, step in plans.items() if not isinstance(step, Setback)}
     jobs = {one.key: one.task.job for one in entries}
@@ -82,12 +81,10 @@ def _meets_anothers_file(one: Entry, step: Step | Setback) -> bool:
     return bool(wanted - step.memo["assets"].keys() if isinstance(step, Step) else isinstance(step, Refused) and wanted)
 
 
-async def _not_yet(attempt: Attempt, entries: list[Entry]) -> dict[str, Outcome]:
-    """What looks like a person's file may be one that another post is about to take away."""
+async def _left_behind(attempt: Attempt, entries: list[Entry]) -> Sharing:
+    """What looks like a person's file may be Pressline's own, which another post has yet to take away."""
     rows = await attempt.ledger.rows(sql.perhaps_left(kind=attempt.kind, token=attempt.token)) if entries else []
-    left = {row["path"] for row in rows}
-    later = Later("Another post may still have a file at one of its paths.", wait=attempt.policy.lease)
-    return {one.key: later for one in entries if left & one.assets.keys()}
+    return {row["path"] for row in rows} & {path for one in entries if one.page for path in one.page.assets}
 
 
 async def _send_files(attempt: Attempt, site: Repository, source: Repository, work: list[tuple[Job, Step]]) -> bool:
